@@ -1,0 +1,117 @@
+"""Array aliases, and the checks that turn a caller's input into arrays or a clear error."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Parameters = dict[str, NDArray[Any]]
+
+EPSILON = float(np.finfo(np.float64).eps)
+LARGEST_VALUE = 1e140  # Sums of squares of anything larger overflow.
+
+
+def as_rows(x: ArrayLike) -> NDArray[Any]:
+    """Return x as a read-only (n, d) array of any type. A writeable array is copied, so that
+    editing it later cannot change a finished fit."""
+    try:
+        rows = np.asarray(x)
+    except ValueError:
+        raise ValueError("Every row of the data must have the same number of values.") from None
+    if rows.ndim == 1:
+        rows = rows[:, None]
+    if rows.ndim != 2:
+        raise ValueError(f"The data must be rows by columns, but it has {rows.ndim} dimensions.")
+    if rows.size == 0:
+        raise ValueError("The data is empty: there is nothing to fit.")
+    if rows.flags.writeable:
+        rows = np.array(rows, order="F")
+        rows.flags.writeable = False
+    return rows
+
+
+def as_numbers(x: ArrayLike) -> Floats:
+    """Return x as a read-only (n, d) float array in which NaN marks a blank."""
+    rows = as_rows(x)
+    if rows.dtype != np.float64:
+        if rows.dtype.kind in "cmM":
+            raise ValueError("The data must be real numbers; convert dates and times first.")
+        try:
+            rows = rows.astype(np.float64, order="F")
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"This method needs numbers, with NaN for blanks: {error}") from None
+        rows.flags.writeable = False
+    if max(np.fmax.reduce(rows, axis=None), -np.fmin.reduce(rows, axis=None)) > LARGEST_VALUE:
+        row, column = np.argwhere(np.abs(rows) > LARGEST_VALUE)[0]
+        raise ValueError(
+            f"Row {row + 1}, column {column + 1} holds {rows[row, column]}, which is too large "
+            "to fit. Correct it or leave it blank."
+        )
+    return rows
+
+
+def as_row_weights(sample_weight: ArrayLike | None, n: int) -> Floats | None:
+    """Check row weights. A row of weight w counts as w copies of the row."""
+    if sample_weight is None:
+        return None
+    weights = as_shaped(sample_weight, (n,), "The row weights")
+    if weights.min() < 0 or weights.sum() == 0:
+        raise ValueError("Row weights must be zero or more, and at least one must be above zero.")
+    return weights
+
+
+def as_shaped(value: ArrayLike, shape: tuple[int, ...], what: str) -> Floats:
+    """Return a finite float copy of value with this shape. Axes of length one may be left out."""
+    try:
+        array = np.array(value, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(f"{what} must be numbers, in the shape {shape}.") from None
+    if array.squeeze().shape != tuple(size for size in shape if size != 1):
+        raise ValueError(f"{what} must have the shape {shape}, not {array.shape}.")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{what} must be finite numbers, with no blanks.")
+    return array.reshape(shape)
+
+
+def as_distribution(value: ArrayLike, shape: tuple[int, ...], what: str) -> Floats:
+    """Check probabilities that sum to 1 along the last axis, as far as typed decimals can."""
+    array = as_shaped(value, shape, what)
+    totals = array.sum(axis=-1, keepdims=True)
+    if array.min() < 0 or np.abs(totals - 1).max() > 0.011:
+        raise ValueError(f"{what} must be zero or more and sum to 1.")
+    return array if np.abs(totals - 1).max() < 1e-12 else array / totals
+
+
+def as_count(value: object, what: str, least: int = 1) -> int:
+    """Check a whole number such as k."""
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{what} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
+
+
+def require_distinct_rows(x: NDArray[Any], k: int) -> None:
+    """Refuse to look for more clusters than the data has different rows."""
+    seen: set[tuple[Any, ...]] = set()
+    for rows in slices(len(x), 4 * k + 16):
+        seen.update(tuple(v if v == v else None for v in row) for row in x[rows].tolist())
+        if len(seen) >= k:
+            return
+    count = f"{len(seen)} distinct row" + "s" * (len(seen) != 1)
+    raise ValueError(
+        f"The data has only {count}, too few for {k} clusters. Choose k = {len(seen)} or fewer."
+    )
+
+
+def slices(n: int, size: int) -> Iterator[slice]:
+    """Cut range(n) into consecutive slices of at most this size."""
+    return (slice(start, min(start + size, n)) for start in range(0, n, size))
+
+
+def log(values: Floats) -> Floats:
+    """The logarithm, with log 0 = -inf and no warning."""
+    with np.errstate(divide="ignore"):
+        return np.log(values)

@@ -1,0 +1,1 @@
+"""Clustering methods other than EM, one file each."""

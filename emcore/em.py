@@ -1,0 +1,97 @@
+"""What mixtures and hidden Markov models share: a family, and hidden labels with parameters."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from emcore.arrays import Floats, Ints, Parameters, as_row_weights, as_rows
+from emcore.families.base import EMPTY_SHARE, Family, Observations
+from emcore.method import Method, Trouble, Update
+
+
+class EM(Method):
+    """Expectation-maximisation over a family. Subclasses say how the hidden labels arise."""
+
+    hidden_names: tuple[str, ...]  # The parameters of the hidden labels, such as ("weights",).
+    known: Ints | None = None  # (n,): the component that each row is pinned to, or -1.
+
+    def __init__(self, model: Any, observations: Observations, fixed: frozenset[str]) -> None:
+        self.model, self.observations, self.fixed = model, observations, fixed
+        self.n, self.k = observations.n, model.k
+        self.names = self.hidden_names + observations.family.names
+        if unknown := fixed - set(self.names):
+            raise ValueError(
+                f"Cannot fix {', '.join(sorted(map(str, unknown)))}: this model's parameters are "
+                f"{', '.join(self.names)}."
+            )
+
+    @abstractmethod
+    def even(self) -> Parameters:
+        """Hidden-label parameters that favour no component."""
+
+    @abstractmethod
+    def hidden_from(self, responsibilities: Floats) -> Parameters:
+        """Hidden-label parameters to start from, given rough (k, n) responsibilities."""
+
+    @abstractmethod
+    def checked_hidden(self, values: Mapping[str, ArrayLike]) -> Parameters:
+        """Those of the hidden-label parameters that values holds, checked."""
+
+    @abstractmethod
+    def sampled(self, size: int, rng: np.random.Generator) -> Self:
+        """The same method on about `size` of the rows."""
+
+    def shares(self, parameters: Parameters) -> Floats:
+        """(k,): about what share of the rows each component holds."""
+        shares: Floats = self.responsibilities(parameters).mean(axis=0)
+        return shares
+
+    def reordered(self, parameters: Parameters, order: Ints) -> Parameters:
+        """The same model with its components renumbered."""
+        return {name: value[order] for name, value in parameters.items()}
+
+    def checked(self, values: Mapping[str, ArrayLike]) -> Parameters:
+        if unknown := set(values) - set(self.names):
+            raise ValueError(
+                f"The start has {', '.join(sorted(map(str, unknown)))}, but this model's "
+                f"parameters are {', '.join(self.names)}."
+            )
+        return self.checked_hidden(values) | self.observations.checked(values, self.k, self.fixed)
+
+    def with_empties(self, update: Update, hidden: Parameters, sizes: Floats) -> Update:
+        """Join the family's update to the hidden-label parameters, and note empty components."""
+        troubles = update.troubles
+        if sizes.min() < EMPTY_SHARE * self.total_weight:
+            empty = np.flatnonzero(sizes < EMPTY_SHARE * self.total_weight).tolist()
+            troubles = tuple(trouble for trouble in troubles if trouble.component not in empty)
+            troubles += tuple(Trouble("empty", component) for component in empty)
+        return Update(hidden | update.parameters, troubles)
+
+    @property
+    def total_weight(self) -> float:
+        return self.observations.total_weight
+
+    @property
+    def redundant_columns(self) -> tuple[int, ...]:
+        return self.observations.redundant_columns
+
+    @property
+    def negligible_change(self) -> float:
+        # Small data is cheap to polish to a textbook's digits. On large data a hundredth of a nat
+        # is enough: it is far inside the estimates' own uncertainty.
+        return min(0.01, max(1e-8, (self.n / 1e5) ** 3)) * self.total_weight / self.n
+
+
+def observed(
+    family: Family, x: ArrayLike, sample_weight: ArrayLike | None, fixed: Iterable[str]
+) -> tuple[Observations, frozenset[str]]:
+    """Check the arguments of a `fit`, and tie the family to its training data."""
+    if not isinstance(family, Family):
+        raise ValueError(f"The family must be one such as Gaussian(), not {family!r}.")
+    rows = as_rows(x)
+    weights = as_row_weights(sample_weight, len(rows))
+    held = frozenset([fixed] if isinstance(fixed, str) else fixed)
+    return family.learn(rows, weights, held).observe(rows, weights), held

@@ -1,0 +1,1 @@
+"""Everything around emcore that the app needs: tables, recipes, figures, player and widgets."""
