@@ -15,11 +15,31 @@ EPSILON = float(np.finfo(np.float64).eps)
 LARGEST_VALUE = 1e140  # Sums of squares of anything larger overflow.
 
 
+class CellError(ValueError):
+    """A fault in one cell. It keeps its place, so that a caller that passed on only some of its
+    columns can name the cell in the whole table."""
+
+    def __init__(self, row: int, column: int, problem: str) -> None:
+        super().__init__(row, column, problem)
+        self.row, self.column, self.problem = row, column, problem
+
+    def __str__(self) -> str:
+        return f"Row {self.row + 1}, column {self.column + 1} {self.problem}"
+
+
+def is_blank(value: Any) -> bool:
+    """Whether a cell is None, or does not equal itself, like NaN and pandas' NA and NaT."""
+    same = value == value
+    return value is None or not (same is True or same is np.True_)
+
+
 def as_rows(x: ArrayLike) -> NDArray[Any]:
     """Return x as a read-only (n, d) array of any type. A writeable array is copied, so that
     editing it later cannot change a finished fit."""
     try:
         rows = np.asarray(x)
+        if rows.dtype.kind == "U" and not isinstance(x, np.ndarray):
+            rows = np.array(x, dtype=object)  # NumPy would turn numbers and NaN into words too.
     except ValueError:
         raise ValueError("Every row of the data must have the same number of values.") from None
     if rows.ndim == 1:
@@ -42,16 +62,26 @@ def as_numbers(x: ArrayLike) -> Floats:
             raise ValueError("The data must be real numbers; convert dates and times first.")
         try:
             rows = rows.astype(np.float64, order="F")
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"This method needs numbers, with NaN for blanks: {error}") from None
+        except (TypeError, ValueError, OverflowError):
+            rows = _numbers_by_cell(rows)
         rows.flags.writeable = False
     if max(np.fmax.reduce(rows, axis=None), -np.fmin.reduce(rows, axis=None)) > LARGEST_VALUE:
         row, column = np.argwhere(np.abs(rows) > LARGEST_VALUE)[0]
-        raise ValueError(
-            f"Row {row + 1}, column {column + 1} holds {rows[row, column]}, which is too large "
-            "to fit. Correct it or leave it blank."
-        )
+        problem = "which is too large to fit. Correct it or leave it blank."
+        raise CellError(row, column, f"holds {rows[row, column]}, {problem}")
     return rows
+
+
+def _numbers_by_cell(rows: NDArray[Any]) -> Floats:
+    """The slow conversion, which knows every kind of blank and can name a cell that is no number."""
+    numbers = np.empty(rows.shape, order="F")
+    for (row, column), value in np.ndenumerate(rows):
+        try:
+            numbers[row, column] = np.nan if is_blank(value) else float(value)
+        except (TypeError, ValueError, OverflowError):
+            problem = "but this method needs numbers. Correct it or leave it blank."
+            raise CellError(row, column, f"holds {str(value)[:40]!r}, {problem}") from None
+    return numbers
 
 
 def as_row_weights(sample_weight: ArrayLike | None, n: int) -> Floats | None:
@@ -93,11 +123,18 @@ def as_count(value: object, what: str, least: int = 1) -> int:
     return int(value)
 
 
+def as_prior(value: object) -> float:
+    """Check the strength of a prior."""
+    if not isinstance(value, int | float | np.integer | np.floating) or not 0 <= value < np.inf:
+        raise ValueError(f"The prior must be zero or more, not {value!r}.")
+    return float(value)
+
+
 def require_distinct_rows(x: NDArray[Any], k: int) -> None:
     """Refuse to look for more clusters than the data has different rows."""
     seen: set[tuple[Any, ...]] = set()
     for rows in slices(len(x), 4 * k + 16):
-        seen.update(tuple(v if v == v else None for v in row) for row in x[rows].tolist())
+        seen.update(tuple(None if is_blank(v) else v for v in row) for row in x[rows].tolist())
         if len(seen) >= k:
             return
     count = f"{len(seen)} distinct row" + "s" * (len(seen) != 1)

@@ -86,7 +86,11 @@ class EM(Method):
 
 
 def observed(
-    family: Family, x: ArrayLike, sample_weight: ArrayLike | None, fixed: Iterable[str]
+    family: Family,
+    x: ArrayLike,
+    sample_weight: ArrayLike | None,
+    fixed: Iterable[str],
+    start: object = None,
 ) -> tuple[Observations, frozenset[str]]:
     """Check the arguments of a `fit`, and tie the family to its training data."""
     if not isinstance(family, Family):
@@ -94,4 +98,6 @@ def observed(
     rows = as_rows(x)
     weights = as_row_weights(sample_weight, len(rows))
     held = frozenset([fixed] if isinstance(fixed, str) else fixed)
+    if isinstance(start, Mapping):
+        family = family.expecting(rows, start)
     return family.learn(rows, weights, held).observe(rows, weights), held

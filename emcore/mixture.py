@@ -13,6 +13,7 @@ from emcore.arrays import (
     Parameters,
     as_count,
     as_distribution,
+    as_prior,
     as_shaped,
     log,
     require_distinct_rows,
@@ -48,8 +49,7 @@ class Mixture:
 
     def __post_init__(self) -> None:
         as_count(self.k, "k")
-        if not 0 <= self.prior < np.inf:
-            raise ValueError(f"The prior must be zero or more, not {self.prior!r}.")
+        as_prior(self.prior)
 
     def fit(
         self,
@@ -70,7 +70,7 @@ class Mixture:
         known: (n,), the component that each row is known to belong to, or -1.
         """
         stopping = Stopping(stop, tol, max_iter)
-        observations, held = observed(self.family, x, sample_weight, fixed)
+        observations, held = observed(self.family, x, sample_weight, fixed, start)
         rows, weights = observations.x, observations.weights
         require_distinct_rows(rows if weights is None else rows[weights > 0], self.k)
         model = replace(self, family=observations.family)

@@ -42,7 +42,7 @@ def fit_from(method: EM, start: Start, stopping: Stopping, seed: int) -> Trace:
     rng = np.random.default_rng(as_count(seed, "The seed", least=0))
     strategy, rows, given = understood(method, start)
     observations, starter = method.observations, Starter(method, given, rng)
-    advice = None if "covariances" in given else observations.shortage(method.k, method.fixed)
+    advice = observations.shortage(method.k, method.fixed | set(given))
     if advice:
         raise ValueError(
             f"{method.n} rows cannot support {method.n_parameters} parameters. {advice}"
@@ -70,7 +70,7 @@ def _best_run(method: EM, given: Parameters, stopping: Stopping, rng: np.random.
         if not given and method.known is None:
             start = method.reordered(start, search.order(candidate))
         if searched is not method:
-            start = method.checked(start)
+            start = method.checked(start | method.observations.admitting(start)) | given
         traces.append(run(method, start, stopping))
         if not traces[-1].troubles:
             return traces[-1]

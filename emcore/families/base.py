@@ -21,6 +21,7 @@ from emcore.method import Update
 Replay = Callable[[], Iterable[tuple[slice, Floats]]]
 
 CACHE_VALUES = 100_000  # Floats that a block may touch and still sit in a core's own cache.
+FEATURE_BYTES = 40_000_000  # Larger sets of features are rebuilt block by block instead of kept.
 EMPTY_SHARE = 1e-10  # A component with a smaller share of the data is empty.
 
 
@@ -91,10 +92,20 @@ class Observations(ABC):
     def redundant_columns(self) -> tuple[int, ...]:
         return ()
 
+    @property
+    def softness(self) -> float:
+        """The share of each row that `softened` spreads over all components."""
+        return 0.0 if self.family.always_positive else 0.1
+
     def softened(self, shares: Floats) -> Floats:
         """Hard (k, n) memberships made fit to start from. A probability that starts at 0 stays
         there, so by default every component gets a little of every row."""
-        return shares if self.family.always_positive else 0.9 * shares + 0.1 / len(shares)
+        softness = self.softness
+        return (1 - softness) * shares + softness / len(shares) if softness else shares
+
+    def admitting(self, parameters: Parameters) -> Parameters:
+        """The changes to parameters fitted on a sample that make every row here possible."""
+        return {}
 
     def release(self) -> None:  # noqa: B027
         """Drop whatever only makes sweeps faster. A finished trace should be cheap to keep."""
@@ -159,6 +170,10 @@ class Family(ABC):
         self, parameters: Parameters, labels: Ints, rng: np.random.Generator
     ) -> NDArray[Any]:
         """(len(labels), d): one row drawn from each of the named components."""
+
+    def expecting(self, x: NDArray[Any], start: Mapping[str, Any]) -> Self:
+        """The family with what a user's unchecked start reveals, such as symbols that x lacks."""
+        return self
 
     def learn(self, x: NDArray[Any], weights: Floats | None, fixed: frozenset[str]) -> Self:
         """The family with what training data settles for good, such as a column's symbols."""

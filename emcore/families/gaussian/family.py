@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from emcore.arrays import Floats, Ints, Parameters, as_numbers
+from emcore.arrays import Floats, Ints, Parameters, as_numbers, as_prior
 from emcore.families.base import Family
 from emcore.families.gaussian.observations import GaussianObservations
 from emcore.families.gaussian.redundancy import redundant_columns
@@ -33,8 +33,7 @@ class Gaussian(Family):
 
     def __post_init__(self) -> None:
         Structure.named(self.covariance)
-        if not 0 <= self.prior < np.inf:
-            raise ValueError(f"The prior must be zero or more, not {self.prior!r}.")
+        as_prior(self.prior)
 
     @property
     def names(self) -> tuple[str, ...]:

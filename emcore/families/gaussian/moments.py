@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from emcore.arrays import Floats
+from emcore.families.base import FEATURE_BYTES
 from emcore.families.gaussian.structures import from_diagonals
 
 TINY = 1e-300  # Stands in for the size of a component that has no rows, so that 0 / 0 is 0.
-FEATURE_BYTES = 40_000_000  # Larger sets of features are rebuilt block by block instead of kept.
 
 
 class Moments(NamedTuple):
