@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -48,9 +49,15 @@ class Linear:
     matrix: Floats | None = None
 
     def __call__(self, rows: NDArray[Any]) -> Floats:
-        points: Floats = np.subtract(complete_numbers(rows), self.origin, order="F")
-        if (self.scales != 1).any():
-            points *= self.scales
+        return self.stretched(np.subtract(complete_numbers(rows), self.origin, order="F"))
+
+    @cached_property
+    def is_shift(self) -> bool:
+        return self.matrix is None and bool((self.scales == 1).all())
+
+    def stretched(self, offsets: Floats) -> Floats:
+        """The points at these offsets from the origin."""
+        points = offsets if self.is_shift else offsets * self.scales
         return points if self.matrix is None else (self.matrix.T @ points.T).T
 
     def inverse(self, points: Floats) -> Floats:
@@ -90,12 +97,13 @@ class Minkowski(Distance):
     def space(self, x: ArrayLike, labels: ArrayLike | None = None) -> Space:
         rows = complete_numbers(x)
         origin = middle(rows)
-        scales = _unit_scales(rows - origin) if self.standardise else np.ones(len(origin))
+        offsets = np.subtract(rows, origin, order="F")
+        scales = _unit_scales(offsets) if self.standardise else np.ones(len(origin))
         if self.weights is not None:
             weights = as_shaped(self.weights, origin.shape, "The column weights")
             scales *= np.where(weights > 0, weights ** (1 / self.p), 0)
         transform = Linear(origin, scales)
-        return Space(rows, transform(rows), self.p, transform)
+        return Space(rows, transform.stretched(offsets), self.p, transform)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from emcore.arrays import Floats, slices
+from emcore.arrays import Floats, Ints, slices
 
 TILE = 32_768  # Distances worked on at once, so that the temporaries stay in cache.
 PRODUCT_WIDTH = 4  # From this many columns on, one matrix product beats a pass for each column.
@@ -17,6 +17,24 @@ def pairwise(a: Floats, b: Floats, p: float = 2) -> Floats:
 def pairwise_squared(a: Floats, b: Floats) -> Floats:
     """(len(a), len(b)): squared Euclidean distances."""
     return _tiled(a, b, 2, squared=True)
+
+
+def nearest(centres: Floats, points: Floats) -> Ints:
+    """Each point's nearest centre by Euclidean distance, or the first of several that tie.
+
+    A matrix product rounds differently for different shapes. Differences do not, so a point's
+    answer does not depend on which others it is asked with.
+    """
+    labels = np.empty(len(points), dtype=np.intp)
+    for rows in slices(len(points), max(256, TILE // len(centres))):
+        part = points[rows].T
+        if part.shape[1] * centres.size <= TILE:  # Fewer calls; the same sums in the same order.
+            squares = np.square(centres.T[:, :, None] - part[:, None]).cumsum(axis=0)[-1]
+        else:
+            squares = np.empty((len(centres), part.shape[1]))
+            _by_column(centres, part, 2, squares)
+        labels[rows] = squares.argmin(axis=0)
+    return labels
 
 
 def _tiled(a: Floats, b: Floats, p: float, squared: bool) -> Floats:
