@@ -1,0 +1,90 @@
+"""The two ways to a `Table`: from a file's bytes, and from a DataFrame."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+import pyarrow as pa
+
+from emview.limits import LIMITS
+from emview.tables.cells import Typed, type_columns
+from emview.tables.grid import unique_names
+from emview.tables.parquet import read_parquet
+from emview.tables.phrases import counted
+from emview.tables.reading import Reading
+from emview.tables.roles import propose
+from emview.tables.table import SINGLE_ROLES, Role, Table, as_floats, kind_of
+from emview.tables.text import read_text
+from emview.tables.workbook import read_workbook
+
+WORK_IT_OUT = Reading()
+
+
+def read_table(raw: bytes, name: str, reading: Reading = WORK_IT_OUT) -> Table:
+    """Read text, a workbook or a Parquet file. The contents tell which, whatever the name."""
+    LIMITS.check_size(len(raw))
+    if not raw or raw.isspace():
+        raise ValueError("The file is empty. Choose one that holds a table.")
+    if raw.startswith(b"PAR1") and b"\0" in raw:
+        return _table(name, _type_frame(read_parquet(raw)), ["Parquet"])
+
+    grid = (read_workbook if raw.startswith(b"PK\3\4") else read_text)(raw, reading)
+    grid.tidy()
+    header = grid.layout.names is not None
+    resolved = replace(grid.reading, header=header, skip_rows=grid.layout.skipped)
+    typed = type_columns(grid.named_columns(), resolved)
+    typed.notes[:0] = grid.notes
+    how = [grid.source, "with a header" if header else "no header"]
+    if typed.reading.decimal == ",":
+        how.insert(1, "decimal commas")
+    if grid.left_out:
+        how.append(f"left out {' and '.join(grid.left_out)}")
+    return replace(_table(name, typed, how), sheets=grid.sheets)
+
+
+def from_frame(frame: pd.DataFrame, name: str, roles: Mapping[str, Role] | None = None) -> Table:
+    """A table of the frame's columns. Those that `roles` leaves out get a proposed role."""
+    table = _table(name, _type_frame(frame), [])
+    roles = roles or {}
+    displaced: dict[str, Role] = {
+        column: "ignored"
+        for column, role in table.roles.items()
+        if role in SINGLE_ROLES and role in roles.values()
+    }
+    return table.with_roles({**displaced, **roles})
+
+
+def _type_frame(frame: pd.DataFrame) -> Typed:
+    """Numbers, dates and text keep their types; columns of mixed objects are read as a file's."""
+    LIMITS.check_shape(*frame.shape)
+    if frame.empty:
+        raise ValueError("The table is empty. It needs at least one row and one column.")
+    typed = Typed(WORK_IT_OUT)
+    names = unique_names([str(name) for name in frame.columns], typed.notes)
+    for name, (_, column) in zip(names, frame.reset_index(drop=True).items(), strict=True):
+        column = column.infer_objects()
+        if column.dtype.kind == "M" or (column.dtype.kind in "biu" and not column.hasnans):
+            typed.columns[name] = column
+        elif column.dtype.kind in "biuf":
+            typed.add_numbers(name, as_floats(column))
+        else:
+            text = pa.chunked_array([pa.array(column.astype("str").str.strip())]).cast(pa.string())
+            one = type_columns({name: text}, WORK_IT_OUT)
+            typed.columns |= one.columns
+            typed.set_aside |= one.set_aside
+            typed.notes += one.notes
+    return typed
+
+
+def _table(name: str, typed: Typed, how: list[str]) -> Table:
+    frame = pd.DataFrame(typed.columns, copy=False)
+    kinds = {column: kind_of(cells) for column, cells in typed.columns.items()}
+    roles, notes = propose(frame, kinds)
+    size = f"{counted(len(frame), 'row')} and {counted(len(kinds), 'column')}"
+    if blanks := sum(int(cells.isna().sum()) for cells in typed.columns.values()):
+        size += f", {counted(blanks, 'blank cell')}"
+    summary = f"{size}: {', '.join(how)}." if how else f"{size}."
+    notes = typed.notes + notes
+    return Table(
+        name, frame, roles, kinds, summary, tuple(notes), typed.reading, (), typed.set_aside
+    )
