@@ -14,7 +14,16 @@ from emcore.arrays import Bools, Floats, as_count, as_numbers, as_rows, as_shape
 from emcore.clustering.codes import Coded, as_classes, coded
 from emcore.clustering.norms import pairwise, pairwise_squared
 
-__all__ = ["VDM", "Distance", "Mahalanobis", "Minkowski", "Space", "pairwise", "pairwise_squared"]
+__all__ = [
+    "EUCLIDEAN",
+    "VDM",
+    "Distance",
+    "Mahalanobis",
+    "Minkowski",
+    "Space",
+    "pairwise",
+    "pairwise_squared",
+]
 
 MOST_VDM_CLASSES = 100  # Each class is one more coordinate for each column of categories.
 NO_VARIANCE = 1e-12  # A share of the largest variance that only rounding could have made.
@@ -68,11 +77,18 @@ class Linear:
 
 @dataclass(frozen=True)
 class Distance(ABC):
+    """A way to measure how far apart rows are. Each has an order, `p`."""
+
     needs_labels: ClassVar[bool] = False
 
     @abstractmethod
     def space(self, x: ArrayLike, labels: ArrayLike | None = None) -> Space:
         """Learn the coordinates from x. A label of None, NaN or the integer -1 is unknown."""
+
+
+def _require_order(p: object) -> None:
+    if not isinstance(p, Real) or not float(p) >= 1:
+        raise ValueError(f"The order p must be 1 or more (infinity for Chebyshev), not {p!r}.")
 
 
 @dataclass(frozen=True)
@@ -104,6 +120,9 @@ class Minkowski(Distance):
             scales *= np.where(weights > 0, weights ** (1 / self.p), 0)
         transform = Linear(origin, scales)
         return Space(rows, transform.stretched(offsets), self.p, transform)
+
+
+EUCLIDEAN = Minkowski()
 
 
 @dataclass(frozen=True)
@@ -224,11 +243,6 @@ def middle(rows: Floats) -> Floats:
 def _unit_scales(centred: Floats) -> Floats:
     deviations = centred.std(axis=0)
     return 1 / np.where(deviations > 0, deviations, 1)
-
-
-def _require_order(p: object) -> None:
-    if not isinstance(p, Real) or not float(p) >= 1:
-        raise ValueError(f"The order p must be 1 or more (infinity for Chebyshev), not {p!r}.")
 
 
 def as_mixed_rows(x: ArrayLike) -> NDArray[Any]:

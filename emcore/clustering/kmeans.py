@@ -1,6 +1,6 @@
 """k-means: give each row to its nearest mean, then move each mean to the centre of its rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,29 +8,21 @@ from numpy.typing import ArrayLike
 from emcore.arrays import Floats, Ints, Parameters
 from emcore.clustering.norms import nearest
 from emcore.clustering.partition import Partition
-from emcore.clustering.prototype_model import PrototypeModel
+from emcore.clustering.prototype_model import DistanceModel
 from emcore.clustering.prototypes import FreePrototypes, empties
-from emcore.distances import Distance, Minkowski, Space, pairwise_squared
+from emcore.distances import EUCLIDEAN, Distance, Space
 from emcore.method import Evaluation, Update
 
-# A quantity taken from running sums keeps about 12 digits down to this share of them.
-RESOLVED = 1e-4
+RESOLVED = 1e-4  # J from the running sums keeps about 12 digits down to this share of Σ w |x|².
 
 
 @dataclass(frozen=True)
-class KMeans(PrototypeModel):
+class KMeans(DistanceModel):
     """Minimises J = Σ_i w_i min_j |x_i - mean_j|², by Lloyd's algorithm."""
 
-    distance: Distance = field(default_factory=Minkowski)
+    distance: Distance = EUCLIDEAN
 
     name = "k-means"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_suitable(self.distance)
-
-    def _space(self, x: ArrayLike, labels: ArrayLike | None) -> Space:
-        return self.distance.space(x, labels)
 
     def _method(
         self, space: Space, weights: Floats | None, labels: ArrayLike | None, seed: int
@@ -50,10 +42,6 @@ class Lloyd(FreePrototypes):
     def default_max_iter(self) -> int:
         return max(1000, super().default_max_iter)  # Late steps look at few rows.
 
-    def costs(self, parameters: Parameters, points: Floats | None = None) -> Floats:
-        points = self.space.points if points is None else points
-        return pairwise_squared(self.centres(parameters), points)
-
     def nearest(self, parameters: Parameters, points: Floats | None = None) -> Ints:
         return nearest(self.centres(parameters), self.space.points if points is None else points)
 
@@ -69,8 +57,7 @@ class Lloyd(FreePrototypes):
         # J = Σ w |x|² - Σ_j c_j · (2 Σ_{i in j} w x - size_j c_j)
         pulls = 2 * self.linear.stretched(sums) - sizes[:, None] * centres
         objective = partition.scatter - float((centres * pulls).sum())
-        faint = self.weighted and sizes.min() < RESOLVED**2 * sizes.sum()
-        if faint or objective < RESOLVED * partition.scatter:
+        if objective < RESOLVED * partition.scatter or not partition.sums_are_precise:
             objective, sums, sizes = self._from_rows(centres, partition.labels)
         self._idle.append(partition)
 
@@ -86,9 +73,8 @@ class Lloyd(FreePrototypes):
         for rows in self.blocks:
             gaps = self.space.points[rows].T - centres.T.take(labels[rows], axis=1)
             objective += float(np.einsum("ji,ji->i", gaps, gaps) @ self.weights[rows])
-            members = (labels[rows] == np.arange(self.k)[:, None]) * self.weights[rows]
-            sums += members @ self.offsets[rows]
-        return objective, sums, np.bincount(labels, self.weights, self.k)
+            sums += self.members(labels[rows], rows) @ self.offsets[rows]
+        return objective, sums, self.sizes(labels)
 
     def release(self) -> None:
         self._idle.clear()

@@ -16,6 +16,7 @@ from emcore.clustering.norms import TILE, nearest
 
 SINGLE_EPSILON = 2.0**-23
 SINGLE_RANGE = 1e12  # Screened coordinates stay within this factor of 1, so their squares fit.
+SUMMED_RANGE = 1e7  # The sums hold about 20 digits, so values this far below the largest keep 13.
 
 
 class Partition:
@@ -48,6 +49,11 @@ class Partition:
         self.coarse = np.ldexp(1.5, np.frexp(bound)[1] + 1)[:, None]
         self.fine = np.ldexp(self.coarse, n.bit_length() - 51)
         self.limbs = np.zeros((2, len(largest), k))
+        sample = np.abs(offsets[:: 1 + n // 200])
+        small = np.where(sample > 0, sample, np.inf) * SUMMED_RANGE < largest[:-1]
+        self.sums_are_precise = bool(small.mean(axis=0).max() < 0.1) and (
+            weights is None or weights[weights > 0].min() * SUMMED_RANGE > weights.max()
+        )
 
     def totals(self) -> tuple[Floats, Floats]:
         """Each cluster's Σ w × offset, (k, d), and its Σ w, (k,)."""
@@ -58,8 +64,8 @@ class Partition:
         scaled, n = centres / self.unit, len(self.labels)
         if np.abs(scaled).max() > SINGLE_RANGE:
             self.centres, self.travel, self.due[:] = None, 0.0, -np.inf
-            for rows in slices(n, self.block):
-                self._relabel(rows, nearest(centres, self.points[rows]))
+            for part in slices(n, self.block):
+                self._relabel(part, nearest(centres, self.points[part]))
             return
         if self.centres is not None:
             # The nearest centre recedes, and another approaches, by at most their two moves.
@@ -73,7 +79,7 @@ class Partition:
         (due,) = (self.due <= self.travel).nonzero()
         everything = len(due) > 0.7 * n  # Then picking rows out costs more than it saves.
         for part in slices(n if everything else len(due), self.block):
-            rows = part if everything else due[part]
+            rows: slice | Ints = part if everything else due[part]
             features = self.features[part] if everything else self.features.take(due[part], axis=0)
             labels, leads = self._screened(terms, features)
             (close,) = (leads <= 0).nonzero()

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import ClassVar
 
 import numpy as np
@@ -27,9 +28,6 @@ class PrototypeModel(ABC):
     name: ClassVar[str]
     max_rows: ClassVar[int | None] = None  # Set where time grows with the square of the rows.
     needs_labels: ClassVar[bool] = False
-    # The distances that the method can honour:
-    any_order: ClassVar[bool] = False  # p other than 2
-    takes_categories: ClassVar[bool] = False  # VDM
 
     def __post_init__(self) -> None:
         if as_count(self.k, "k") > MOST_CLUSTERS:
@@ -87,16 +85,33 @@ class PrototypeModel(ABC):
         method.release()
         return trace
 
-    def _require_suitable(self, distance: Distance) -> None:
-        if not isinstance(distance, Distance):
-            raise ValueError(f"The distance must be one such as Minkowski(), not {distance!r}.")
-        if isinstance(distance, VDM) and not self.takes_categories:
+
+class DistanceModel(PrototypeModel):
+    """A model with a `distance` setting. It refuses a distance that it cannot honour."""
+
+    distance: Distance
+    any_order: ClassVar[bool] = False  # Whether p may be other than 2.
+    takes_categories: ClassVar[bool] = False  # Whether the distance may be VDM.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.distance, Distance):
+            raise ValueError(f"The distance must be one like Minkowski(), not {self.distance!r}.")
+        if isinstance(self.distance, VDM) and not self.takes_categories:
             raise ValueError(
                 f"{self.name} needs prototypes that lie between rows, and categories have no "
                 "in-between. For the VDM distance use k-medoids."
             )
-        if getattr(distance, "p", 2) != 2 and not self.any_order:
+        if getattr(self.distance, "p", 2) != 2 and not self.any_order:
             raise ValueError(
                 f"{self.name} takes means, which suit only distances of order p = 2 (Euclidean). "
                 "For other orders use k-medoids."
             )
+
+    def _space(self, x: ArrayLike, labels: ArrayLike | None) -> Space:
+        return self.distance.space(x, labels)
+
+
+def require_between(value: object, low: float, high: float, what: str) -> None:
+    if not isinstance(value, Real) or not low < float(value) <= high:
+        raise ValueError(f"{what} must be above {low:g} and at most {high:g}, not {value!r}.")

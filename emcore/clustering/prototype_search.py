@@ -13,7 +13,6 @@ from emcore.seeding import draw
 from emcore.stopping import Stopping
 from emcore.trace import Trace
 
-PATIENCE = 5  # Challengers in a row that may fail.
 CLEARLY = 1 - 1e-6  # The share of the leader's objective that a winner must get below.
 
 
@@ -57,10 +56,10 @@ def _better(leader: Trace, other: Trace) -> Trace:
 
 def _challenged(method: Prototypes, leader: Trace, rng: np.random.Generator) -> Trace:
     failures = 0
-    for _ in range(PATIENCE + 2 * method.k):
+    for _ in range(method.search_patience + 2 * method.k):
         end = leader.state()
         labels, first, second = two_least(method.costs(end))
-        if failures == PATIENCE or not first @ method.weights:
+        if failures == method.search_patience or not first @ method.weights:
             break
         missed = np.bincount(labels, (second - first) * method.weights, method.k)
         spare = missed.argsort()[failures // 2 % method.k]
@@ -74,7 +73,7 @@ def _left_to_right(method: Prototypes, leader: Trace) -> Trace:
     """Number the clusters along the first column, so that colours hold when settings change."""
     labels = leader.labels()
     sums = np.bincount(labels, method.space.points[:, 0] * method.weights, method.k)
-    sizes = np.bincount(labels, method.weights, method.k)
+    sizes = method.sizes(labels)
     order = np.argsort(sums / np.where(sizes > 0, sizes, 1), kind="stable")
     start = {name: value[order] for name, value in leader.state(0).items()}
     return _better(_tried(method, start), leader)  # Ties may fall the other way, and end worse.

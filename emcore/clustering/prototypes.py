@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from emcore.arrays import Floats, Ints, Parameters, as_shaped, slices
-from emcore.clustering.norms import TILE
-from emcore.distances import Linear, Space, complete_numbers
+from emcore.clustering.norms import TILE, pairwise_squared
+from emcore.distances import Linear, Space, as_mixed_rows, complete_numbers
 from emcore.method import Method, Trouble
 from emcore.seeding import different_rows, draw, spread_rows
 from emcore.stopping import Stopping
@@ -23,7 +23,8 @@ class Prototypes(Method):
     location = "means"  # The parameter that holds the prototypes, in the data's units.
     search_rows = 4000  # On more rows than this, starts are compared on a sample,
     search_starts = 10  # this many of them,
-    search_steps = 30  # for at most this many steps each.
+    search_steps = 30  # for at most this many steps each,
+    search_patience = 5  # and then challengers until this many in a row have failed.
 
     def __init__(self, model: Any, space: Space, weights: Floats | None) -> None:
         self.model, self.space, self.n, self.k = model, space, len(space.x), model.k
@@ -60,6 +61,15 @@ class Prototypes(Method):
     @property
     def total_weight(self) -> float:
         return float(self.weights.sum())
+
+    def sizes(self, labels: Ints) -> Floats:
+        """(k,): the weight of the rows in each cluster."""
+        return np.bincount(labels, self.weights, self.k).astype(np.float64, copy=False)
+
+    def members(self, labels: Ints, rows: slice = slice(None)) -> Floats:
+        """(k, rows): each row's weight in its own cluster, and 0 in the others."""
+        members: Floats = (labels == np.arange(self.k)[:, None]) * self.weights[rows]
+        return members
 
     @cached_property
     def blocks(self) -> list[slice]:
@@ -140,6 +150,10 @@ class FreePrototypes(Prototypes):
         """The prototypes in the space's coordinates."""
         return self.linear.stretched(parameters["means"] - self.linear.origin)
 
+    def costs(self, parameters: Parameters, points: Floats | None = None) -> Floats:
+        points = self.space.points if points is None else points
+        return pairwise_squared(self.centres(parameters), points)
+
     def at(self, prototypes: ArrayLike) -> Parameters:
         means = as_shaped(prototypes, (self.k, self.offsets.shape[1]), "The means")
         complete_numbers(means)
@@ -151,6 +165,14 @@ class FreePrototypes(Prototypes):
         filled = sizes > 0
         means[filled] = self.linear.origin + sums[filled] / sizes[filled, None]
         return means
+
+
+def as_prototypes(values: ArrayLike, k: int, d: int) -> NDArray[Any]:
+    """Check the shape of prototypes that may hold categories."""
+    rows = as_mixed_rows(values)
+    if rows.squeeze().shape != tuple(size for size in (k, d) if size != 1):
+        raise ValueError(f"The prototypes must have the shape {(k, d)}, not {rows.shape}.")
+    return rows.reshape(k, d)
 
 
 def empties(sizes: Floats) -> tuple[Trouble, ...]:
