@@ -73,7 +73,7 @@ def as_numbers(x: ArrayLike) -> Floats:
 
 
 def _numbers_by_cell(rows: NDArray[Any]) -> Floats:
-    """The slow conversion, which knows every kind of blank and can name a cell that is no number."""
+    """The slow conversion, which knows every kind of blank and can name a faulty cell."""
     numbers = np.empty(rows.shape, order="F")
     for (row, column), value in np.ndenumerate(rows):
         try:

@@ -100,4 +100,10 @@ def observed(
     held = frozenset([fixed] if isinstance(fixed, str) else fixed)
     if isinstance(start, Mapping):
         family = family.expecting(rows, start)
-    return family.learn(rows, weights, held).observe(rows, weights), held
+    observations = family.learn(rows, weights, held).observe(rows, weights)
+    if len(observations.redundant_columns) == rows.shape[1]:
+        raise ValueError(
+            "Every column is constant or blank, so the data has only 1 distinct row and no "
+            "spread to fit. Choose a column that varies."
+        )
+    return observations, held

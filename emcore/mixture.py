@@ -202,7 +202,7 @@ class MixtureEM(EM):
             if weights is not None:
                 shares *= weights[rows]
             counted = shares > 0  # 0 log 0 = 0
-            total += shares[counted] @ self._log_joint(sweep, log_weights, rows)[counted]
+            total += float(shares[counted] @ self._log_joint(sweep, log_weights, rows)[counted])
         return float(total)
 
     def log_prior(self, parameters: Parameters) -> float:

@@ -60,7 +60,8 @@ def _separation(means: Floats, covariances: Floats) -> float:
 def uneven_blobs(n: int, seed: int = 0) -> Synthetic:
     """One wide, heavy cluster beside two small, tight ones, which k-means cuts wrongly."""
     covariances = np.array([4.0, 0.12, 0.12])[:, None, None] * np.eye(2)
-    return from_mixture([0.76, 0.12, 0.12], [[0, 0], [6, 1.2], [6, -1.2]], covariances, n, seed)
+    means = np.array([[0, 0], [6, 1.2], [6, -1.2]])
+    return from_mixture([0.76, 0.12, 0.12], means, covariances, n, seed)
 
 
 def moons(n: int, blur: float = 0.07, seed: int = 0) -> Synthetic:

@@ -23,7 +23,8 @@ from emcore.families.linear import Dense
 class Poisson(Family):
     """Independent counts in each column, with the parameter `rates` (k, d).
 
-    prior: how many imaginary rows at the columns' means to add to each component.
+    prior: how many imaginary counts to add to each rate, over as many imaginary rows as they would
+        take at the column's mean. Where the mean is under 1: this many rows, at that mean.
     """
 
     prior: float = 0.0
@@ -44,12 +45,13 @@ class Poisson(Family):
 
 class PoissonObservations(CountObservations):
     """log p = Σ x log λ - λ - log x!. The features are the counts, then which cells are filled:
-    one feature for all columns if none is blank."""
+    one feature for all columns, unless blanks or a prior tell them apart."""
 
     def __init__(self, family: Poisson, x: Floats, weights: Floats | None) -> None:
         super().__init__(family, x, weights, LARGEST_COUNT, "which is too large to be a count")
         self.prior = family.prior
-        self.n_features = self.width + (self.width if self.has_blanks else 1)
+        self.by_column = self.has_blanks or self.prior > 0
+        self.n_features = self.width + (self.width if self.by_column else 1)
         largest = float(np.fmax.reduce(x, axis=None, initial=1))
         self.huge, self.nudge = largest > LARGEST_LINEAR_COUNT, 1 / largest
 
@@ -61,7 +63,7 @@ class PoissonObservations(CountObservations):
         return features
 
     def coefficients(self, values: Floats) -> Floats:
-        expected = values if self.has_blanks else values.sum(axis=1, keepdims=True)
+        expected = values if self.by_column else values.sum(axis=1, keepdims=True)
         return np.concatenate([log(values), -expected], axis=1)
 
     def fraction(self, sums: Floats) -> tuple[Floats, Floats]:
@@ -70,7 +72,8 @@ class PoissonObservations(CountObservations):
     @cached_property
     def imaginary(self) -> Floats:
         means = self.ratio(self.totals, np.zeros((1, self.width)))
-        return np.concatenate([means, np.ones((1, self.n_features - self.width))], axis=1)
+        rows = 1 / np.maximum(means, 1)  # A whole row at a large mean would swamp a small rate.
+        return np.concatenate([means * rows, rows], axis=1)[:, : self.n_features]
 
     def accurate(self, counts: Floats, values: Floats) -> Floats:
         return log_peak(counts) - deviance(counts, values)

@@ -24,7 +24,7 @@ class Gaussians:
         if axis_aligned:
             self.roots = np.sqrt(diagonals(covariances))
         else:
-            factors = np.linalg.cholesky(covariances)
+            factors = np.asarray(np.linalg.cholesky(covariances), dtype=np.float64)
             self.roots = diagonals(factors)
             # Rows of equal size, so that the inverse is as accurate in any units.
             self.whiteners = np.linalg.inv(factors / self.roots[:, :, None]) / self.roots[:, None]
@@ -84,7 +84,7 @@ class Block:
         for rows, pattern, columns in self.groups:
             minors = precisions[:, columns[:, :, None], columns[:, None, :]]
             conditional = 1 / minors if columns.shape[1] == 1 else np.linalg.inv(minors)
-            self.conditionals.append(conditional)
+            self.conditionals.append(np.asarray(conditional, dtype=np.float64))
             cells = columns[pattern] * n + rows[:, None]
             self.differences.reshape(k, -1)[:, cells] = -np.einsum(
                 "kmij,kmj->kmi", conditional.take(pattern, axis=1), pulls.take(cells, axis=1)

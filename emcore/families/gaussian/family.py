@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from emcore.arrays import Floats, Ints, Parameters, as_numbers, as_prior
-from emcore.families.base import Family
+from emcore.families.base import Family, Observations
+from emcore.families.gaussian.constant import ConstantObservations
 from emcore.families.gaussian.observations import GaussianObservations
 from emcore.families.gaussian.redundancy import redundant_columns
 from emcore.families.gaussian.structures import Structure, diagonals
@@ -48,15 +49,13 @@ class Gaussian(Family):
             return replace(self, redundant=())
         numbers = as_numbers(x)
         redundant = redundant_columns(numbers if weights is None else numbers[weights > 0])
-        if len(redundant) == numbers.shape[1]:
-            raise ValueError(
-                "Every column is constant or blank, so the data has only 1 distinct row and no "
-                "spread to fit. Choose a column that varies."
-            )
         return replace(self, redundant=redundant)
 
-    def observe(self, x: ArrayLike, weights: Floats | None = None) -> GaussianObservations:
-        return GaussianObservations(self, as_numbers(x), weights)
+    def observe(self, x: ArrayLike, weights: Floats | None = None) -> Observations:
+        numbers = as_numbers(x)
+        if self.redundant == tuple(range(numbers.shape[1])):
+            return ConstantObservations(self, numbers, weights)
+        return GaussianObservations(self, numbers, weights)
 
     def sample(self, parameters: Parameters, labels: Ints, rng: np.random.Generator) -> Floats:
         means, covariances = parameters["means"], parameters["covariances"]

@@ -43,7 +43,7 @@ def floored(covariances: Floats, floor: Floats, axis_aligned: bool) -> tuple[Flo
         return covariances, np.zeros(len(covariances), dtype=bool)
     if axis_aligned:
         variances = diagonals(covariances)
-        return from_diagonals(np.maximum(variances, floors)), (variances <= floors).any(axis=1)
+        return from_diagonals(np.maximum(variances, floors)), (variances - floors).min(axis=1) <= 0
     units = np.sqrt(floors)[:, :, None] * np.sqrt(floors)[:, None, :]
     values, axes = np.linalg.eigh(covariances / units)
     lift = (axes * np.maximum(1 - values, 0)[:, None, :]) @ axes.swapaxes(1, 2)

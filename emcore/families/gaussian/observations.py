@@ -86,7 +86,7 @@ class GaussianObservations(Observations):
         return self._gaps[key]
 
     def diagonal(self, covariances: Floats) -> bool:
-        """Whether the cheaper diagonal formulas apply. Fixed covariances may break the structure."""
+        """Whether the diagonal formulas apply. Fixed covariances may break the structure."""
         return self.structure.axis_aligned and (
             np.count_nonzero(covariances) == len(covariances) * self.d
         )
@@ -154,7 +154,7 @@ class GaussianObservations(Observations):
         if "means" in values:
             checked["means"] = as_shaped(values["means"], (k, width), "The means")
         if "covariances" in values:
-            full = _as_covariances(values["covariances"], k, width)
+            full = as_covariances(values["covariances"], k, width)
             given = full[:, self.kept[:, None], self.kept]
             for number, covariance in enumerate(given, start=1):
                 if not guard.exceeds(covariance[None], np.zeros((1, self.d)), axis_aligned=False):
@@ -221,7 +221,7 @@ def _centres_and_variances(x: Floats, weights: Floats | None) -> tuple[Floats, F
     return centres, variances
 
 
-def _as_covariances(value: ArrayLike, k: int, d: int) -> Floats:
+def as_covariances(value: ArrayLike, k: int, d: int) -> Floats:
     """(k, d, d) from that, from one (d, d) matrix for all, or from one variance."""
     shape = np.array(value, dtype=object).shape
     if shape == ():

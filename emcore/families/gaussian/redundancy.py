@@ -51,7 +51,8 @@ def _triangle(x: Floats, columns: Ints) -> tuple[Floats, int]:
         if len(block):
             origin = block[0] if origin is None else origin
             design = np.column_stack([np.ones(len(block)), block - origin])
-            triangle, n = np.linalg.qr(np.vstack([triangle, design]), mode="r"), n + len(block)
+            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, design]), mode="r"))
+            n += len(block)
     return triangle[1:, 1:] / np.sqrt(max(n, 1)), n
 
 
