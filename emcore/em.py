@@ -97,6 +97,8 @@ def observed(
         raise ValueError(f"The family must be one such as Gaussian(), not {family!r}.")
     rows = as_rows(x)
     weights = as_row_weights(sample_weight, len(rows))
+    if not isinstance(fixed, Iterable):
+        raise ValueError('fixed must hold the names of parameters, such as {"weights"}.')
     held = frozenset([fixed] if isinstance(fixed, str) else fixed)
     if isinstance(start, Mapping):
         family = family.expecting(rows, start)

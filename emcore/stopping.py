@@ -1,6 +1,7 @@
 """When a run ends."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Literal, get_args
 
 import numpy as np
@@ -26,7 +27,7 @@ class Stopping:
     def __post_init__(self) -> None:
         if self.rule not in get_args(Rule):
             raise ValueError(f"stop must be one of {get_args(Rule)}, not {self.rule!r}.")
-        if self.tol is not None and not self.tol >= 0:
+        if self.tol is not None and not (isinstance(self.tol, Real) and float(self.tol) >= 0):
             raise ValueError(f"tol must be zero or more, not {self.tol!r}.")
         if self.max_iter is not None:
             as_count(self.max_iter, "max_iter", least=0)

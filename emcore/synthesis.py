@@ -37,6 +37,7 @@ def blobs(n: int, d: int, k: int, overlap: float = 0.3, seed: int = 0) -> Synthe
 
     overlap, from 0 to 1, puts the closest two means from 8 down to 1 standard deviations apart.
     """
+    _require_share(overlap, "The overlap")
     rng, d, k = np.random.default_rng(seed), as_count(d, "d"), as_count(k, "k")
     axes = np.linalg.qr(rng.standard_normal((k, d, d)))[0]
     covariances = symmetric(axes * rng.uniform(0.5, 1.4, (k, 1, d)) ** 2 @ axes.swapaxes(1, 2))
@@ -84,6 +85,7 @@ def rings(n: int, blur: float = 0.07, seed: int = 0) -> Synthetic:
 
 def with_noise(data: Synthetic, share: float, seed: int = 0) -> Synthetic:
     """Replace a share of the rows by points scattered evenly over and around the data."""
+    _require_share(share, "The share of noise")
     rng = np.random.default_rng([seed, 1])
     rows = rng.permutation(len(data.x))[: round(share * len(data.x))]
     low, high = data.x.min(axis=0), data.x.max(axis=0)
@@ -91,6 +93,11 @@ def with_noise(data: Synthetic, share: float, seed: int = 0) -> Synthetic:
     x[rows] = low + (high - low) * rng.uniform(-0.1, 1.1, (len(rows), x.shape[1]))
     labels[rows] = NOISE
     return Synthetic(x, labels, data.truth)
+
+
+def _require_share(value: float, what: str) -> None:
+    if not 0 <= value <= 1:
+        raise ValueError(f"{what} must be between 0 and 1, not {value!r}.")
 
 
 def matched(truth: Parameters, estimate: Parameters) -> list[tuple[int, int]]:

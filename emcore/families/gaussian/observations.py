@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emcore.arrays import Floats, Ints, Parameters, as_shaped
+from emcore.arrays import LARGEST_VALUE, Floats, Ints, Parameters, as_shaped
 from emcore.families.base import Observations
 from emcore.families.gaussian import guard, redundancy
 from emcore.families.gaussian.exact import GapGroup, gap_groups
@@ -44,7 +44,7 @@ class GaussianObservations(Observations):
     def __init__(self, family: "Gaussian", x: Floats, weights: Floats | None) -> None:
         super().__init__(family, x, weights)
         self.structure = Structure.named(family.covariance)
-        self.kept = np.delete(np.arange(x.shape[1]), family.redundant)
+        self.kept = np.setdiff1d(np.arange(x.shape[1]), family.redundant)
         self.values = x[:, self.kept] if family.redundant else x
         self.d = len(self.kept)
         self.has_blanks = bool(np.isnan(self.values.sum()))
@@ -57,6 +57,9 @@ class GaussianObservations(Observations):
         self._gaps: dict[tuple[int, int], Gaps] = {}
 
     def sweep(self, parameters: Parameters) -> GaussianSweep:
+        width = parameters["means"].shape[1]
+        if width != self.x.shape[1]:
+            raise ValueError(f"The model has {width} columns, but the data has {self.x.shape[1]}.")
         return GaussianSweep(self, parameters)
 
     @property
@@ -153,6 +156,8 @@ class GaussianObservations(Observations):
         width, checked = self.x.shape[1], {}
         if "means" in values:
             checked["means"] = as_shaped(values["means"], (k, width), "The means")
+            if np.abs(checked["means"]).max() > LARGEST_VALUE:
+                raise ValueError("The means are too large. Start them nearer to the data.")
         if "covariances" in values:
             full = as_covariances(values["covariances"], k, width)
             given = full[:, self.kept[:, None], self.kept]

@@ -6,6 +6,7 @@ from emcore.arrays import EPSILON, Floats, Ints, slices
 from emcore.families.gaussian.guard import resolution
 
 SCREEN_ROWS = 1000
+WILD = 1e3  # Times the usual distance from a column's median.
 
 
 def redundant_columns(x: Floats) -> tuple[int, ...]:
@@ -15,8 +16,20 @@ def redundant_columns(x: Floats) -> tuple[int, ...]:
     columns = np.flatnonzero(varies)
     # A few rows nearly always show that no column depends on the others.
     if len(columns) > 1 and _dependent(x[:: 1 + len(x) // (SCREEN_ROWS + len(columns))], columns):
-        varies[columns[_dependent(x, columns)]] = False
+        dependent = set(_dependent(x, columns)) & set(_dependent(_tame(x), columns))
+        varies[columns[sorted(dependent)]] = False
     return tuple(np.flatnonzero(~varies).tolist())
+
+
+def _tame(x: Floats) -> Floats:
+    """x without rows of wild values, such as fill codes, beside which all columns look alike."""
+    keep = np.ones(len(x), dtype=bool)
+    for column in x.T:
+        filled = column[column == column]
+        if len(filled) and filled.max() > filled.min():
+            distances = np.abs(column - np.median(filled))
+            keep &= ~(distances > WILD * np.median(distances[distances > 0]))
+    return x if keep.all() else x[keep]
 
 
 def _dependent(x: Floats, columns: Ints) -> list[int]:

@@ -106,7 +106,9 @@ class Structure:
         k, d, _ = spreads.shape
         # Matrices with common axes share them with any blend; an uneven one has no tied variances.
         blend = np.sqrt(np.arange(2, k + 2)) / np.trace(previous, axis1=1, axis2=2)
-        axes = np.linalg.eigh(np.tensordot(blend, previous, 1))[1]
+        along, axes = np.linalg.eigh(np.tensordot(blend, previous, 1))
+        if along[0] > (1 - 1e-9) * along[-1]:  # Spheres: rounding alone would pick their axes.
+            axes = np.linalg.eigh(np.tensordot(sizes, spreads, 1))[1]
         turned = axes.T @ spreads @ axes
         variances = self._variances(np.maximum(diagonals(turned), least), sizes, sizes)
         for pairs in _disjoint_pairs(d):
