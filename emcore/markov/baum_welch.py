@@ -184,10 +184,24 @@ class BaumWelch(EM):
     def checked_hidden(self, values: Mapping[str, ArrayLike]) -> Parameters:
         return checked_chain(values, self.k)
 
+    @cached_property
+    def stages(self) -> Ints | None:
+        """The states in the order of their turns, if the chain never returns to one it has left."""
+        moves = self.allowed["transitions"] | np.eye(self.k, dtype=bool)
+        reachable = np.linalg.matrix_power(moves, self.k)
+        if (reachable & reachable.T).sum() > self.k:
+            return None
+        return np.argsort(-reachable.sum(axis=1), kind="stable")
+
+    def admitting(self, parameters: Parameters) -> Parameters:
+        """Parameters fitted on excerpts, changed a little to admit what only other rows show."""
+        chain = {name: 0.999 * parameters[name] + 0.001 * own for name, own in self.chain.items()}
+        return parameters | chain | self.observations.admitting(parameters)
+
     def sampled(self, size: int, rng: np.random.Generator) -> Self:
         if self.known is not None and not all(mask.all() for mask in self.allowed.values()):
             return self  # An excerpt could ask for a forbidden move between pinned rows.
-        one_way = excerpts.is_one_way(self.allowed["transitions"])
+        one_way = self.stages is not None
         rows, lengths = excerpts.chosen(self.observations, self.lengths, size, one_way, rng)
         observations = self.observations.family.observe(self.observations.x[rows])
         known = None if self.known is None else self.known[rows]

@@ -2,17 +2,11 @@
 
 import numpy as np
 
-from emcore.arrays import Bools, Ints
+from emcore.arrays import Ints
 from emcore.families.base import Observations
-from emcore.markov.grid import first_rows
+from emcore.markov.grid import positions
 
 STRETCH = 100  # Rows kept together: enough to show how long states last.
-
-
-def is_one_way(allowed: Bools) -> bool:
-    """Whether the chain never returns to a state that it has left."""
-    moves = allowed & ~np.eye(len(allowed), dtype=bool)
-    return not np.linalg.matrix_power(moves, len(moves)).any()
 
 
 def chosen(
@@ -23,7 +17,7 @@ def chosen(
     These are unbroken stretches. A one-way chain must be seen from its beginning to its end
     instead, so its sequences are thinned.
     """
-    position = np.arange(data.n) - first_rows(lengths).repeat(lengths)
+    position = positions(lengths)
     piece = np.cumsum(position == 0 if one_way else position % STRETCH == 0) - 1
     wanted = max(30, size * (piece[-1] + 1) // data.n)
     kept = np.isin(piece, piece[data.representatives(wanted, rng)[0]])

@@ -30,6 +30,12 @@ def first_rows(lengths: Ints) -> Ints:
     return firsts
 
 
+def positions(lengths: Ints) -> Ints:
+    """Each row's place in its own sequence."""
+    places: Ints = np.arange(lengths.sum()) - first_rows(lengths).repeat(lengths)
+    return places
+
+
 class Grid:
     """Arrays on the grid are (depth, k, chunks): step within the chunk, state, chunk.
 
@@ -52,7 +58,7 @@ class Grid:
     def padding(self) -> tuple[Ints, Ints]:
         """The step and the chunk of each cell that holds no row."""
         spare = self.pieces * self.depth - self.lengths
-        steps = self.depth - 1 - (np.arange(spare.sum()) - first_rows(spare).repeat(spare))
+        steps = self.depth - 1 - positions(spare)
         return steps, (self.openers + self.pieces - 1).repeat(spare)
 
     @cached_property

@@ -14,8 +14,8 @@ from emcore.families.base import Family
 from emcore.markov.baum_welch import BaumWelch, checked_chain
 from emcore.markov.grid import Grid, as_lengths, followed
 from emcore.markov.logspace import Trellis
+from emcore.markov.search import fit_chain
 from emcore.mixture import _as_known
-from emcore.search import fit_from
 from emcore.starts import Start
 from emcore.stopping import Rule, Stopping
 from emcore.trace import Trace
@@ -82,7 +82,7 @@ class HMM:
             _as_known(known, len(rows), self.k),
             start if isinstance(start, Mapping) else None,
         )
-        return fit_from(method, start, stopping, seed)
+        return fit_chain(method, start, stopping, seed)
 
     def applied(
         self, parameters: Mapping[str, ArrayLike], x: ArrayLike, lengths: ArrayLike | None = None
