@@ -1,5 +1,6 @@
 """Kernel k-means: k-means among features φ(x) that are known only through K(a, b) = φ(a)·φ(b)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,13 +11,14 @@ from emcore.arrays import LARGEST_VALUE, Floats, Ints, Parameters, slices
 from emcore.clustering.norms import TILE
 from emcore.clustering.prototype_model import DistanceModel, require_between
 from emcore.clustering.prototypes import FreePrototypes, empties
+from emcore.clustering.spectral import MOST_CLUSTERS, Spectral
 from emcore.distances import EUCLIDEAN, Distance, Space, pairwise_squared
 from emcore.method import Evaluation, Update
 from emcore.progress import report
 from emcore.seeding import draw
 
 WIDTH_ROWS = 500  # The default width is judged on this many rows,
-WIDTH_SHARE = 0.35  # as this share of the typical distance between them.
+WIDTH_SHARE = 0.32  # as this share of the typical distance between them.
 LEAST_EXPONENT = -100.0  # The kernel is as good as 0 here, and processors slow down nearer to it.
 
 
@@ -62,7 +64,8 @@ class KernelLloyd(FreePrototypes):
     """
 
     objective_name = "sum of squared distances in feature space"
-    search_rows = 400
+    search_rows = 800
+    search_starts = 6
     search_patience = 2
 
     def _kernel(self, a: Floats, b: Floats) -> Floats:
@@ -104,6 +107,17 @@ class KernelLloyd(FreePrototypes):
     def at(self, prototypes: ArrayLike) -> Parameters:
         nothing = np.zeros((self.k, self.n))
         return super().at(prototypes) | {"_members": nothing, "_sums": nothing}
+
+    def rival_starts(self, rng: np.random.Generator) -> Iterator[Parameters]:
+        """Single rows grow into round clusters, and seldom into rings even where those score
+        better. The spectral clusters start from the other end."""
+        yield from super().rival_starts(rng)
+        if self.k <= MOST_CLUSTERS:
+            counted, labels = self.weights > 0, np.zeros(self.n, dtype=np.intp)
+            points = self.space.points[counted]
+            if len(np.unique(points, axis=0)) >= self.k:  # A sample may hold too few.
+                labels[counted] = Spectral(self.k).fit(points).labels
+                yield self._grouped(labels, self.drawn(rng)).parameters
 
     def adopted(self, subset: Self, parameters: Parameters) -> Parameters:
         labels = subset.nearest(parameters, self.space.points)

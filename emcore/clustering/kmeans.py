@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from emcore.arrays import Floats, Ints, Parameters
-from emcore.clustering.norms import nearest
 from emcore.clustering.partition import Partition
 from emcore.clustering.prototype_model import DistanceModel
 from emcore.clustering.prototypes import FreePrototypes, empties
@@ -43,7 +42,10 @@ class Lloyd(FreePrototypes):
         return max(1000, super().default_max_iter)  # Late steps look at few rows.
 
     def nearest(self, parameters: Parameters, points: Floats | None = None) -> Ints:
-        return nearest(self.centres(parameters), self.space.points if points is None else points)
+        points = self.space.points if points is None else points
+        partition = Partition(points, points[:, :0], None, self.k)
+        partition.move_to(self.centres(parameters))
+        return partition.labels
 
     def evaluate(self, parameters: Parameters) -> Evaluation:
         centres = self.centres(parameters)

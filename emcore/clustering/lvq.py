@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emcore.arrays import Floats, Ints, Parameters, as_count
+from emcore.arrays import LARGEST_VALUE, Floats, Ints, Parameters, as_count
 from emcore.clustering.codes import Coded, as_classes
 from emcore.clustering.prototype_model import DistanceModel, require_between
 from emcore.clustering.prototypes import FreePrototypes, empties
@@ -22,7 +22,8 @@ from emcore.stopping import Stopping
 STEPS = 40
 # With decay, all the rates of a run add up to at most this for each prototype. Given more, LVQ3
 # pushes rival prototypes ever further apart.
-BUDGET = 5
+BUDGET = 3
+CHECK_EVERY = 25  # An update at most doubles a distance, so this many cannot overflow a square.
 MOST_UPDATES = 100_000  # For one step.
 
 
@@ -187,11 +188,13 @@ class Kohonen(FreePrototypes):
         shown = np.hstack([self.space.points[rows], self.offsets[rows]])
         lesson = zip(shown, self.classes.codes[rows].tolist(), rates.tolist(), strict=True)
         for number, (row, label, rate) in enumerate(lesson, 1):
-            if number % 1000 == 0:
+            if number % CHECK_EVERY == 0:
                 report("Showing rows to the prototypes")
+                _require_in_range(prototypes)
             gaps = row - prototypes
             for j, pull in self._moves(self._lengths(gaps[:, :e]), classes, label):
                 prototypes[j] += rate * pull * gaps[j]
+        _require_in_range(prototypes)
         means = parameters["means"] + (prototypes[:, e:] - start)
         return parameters | {"means": means, "_step": parameters["_step"] + 1}
 
@@ -220,3 +223,8 @@ class Kohonen(FreePrototypes):
         if right == (True, False) and model.variant == 3:
             return [(first, 1), (second, -1)]
         return []
+
+
+def _require_in_range(prototypes: Floats) -> None:
+    if np.abs(prototypes).max() > 10 * LARGEST_VALUE:
+        raise ValueError("LVQ's prototypes flew apart. Lower the rate, or let it decay.")

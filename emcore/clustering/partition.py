@@ -51,7 +51,7 @@ class Partition:
         self.limbs = np.zeros((2, len(largest), k))
         sample = np.abs(offsets[:: 1 + n // 200])
         small = np.where(sample > 0, sample, np.inf) * SUMMED_RANGE < largest[:-1]
-        self.sums_are_precise = bool(small.mean(axis=0).max() < 0.1) and (
+        self.sums_are_precise = bool(small.mean(axis=0).max(initial=0) < 0.1) and (
             weights is None or weights[weights > 0].min() * SUMMED_RANGE > weights.max()
         )
 

@@ -21,8 +21,8 @@ def best_run(method: Prototypes, stopping: Stopping, rng: np.random.Generator) -
     searched = method if method.n <= 1.25 * size else _sampled(method, size, rng)
     leader = _tried(searched, searched.drawn(rng))
     if method.k > 1:
-        for _ in range(method.search_starts - 1):
-            leader = _better(leader, _tried(searched, searched.drawn(rng)))
+        for start in searched.rival_starts(rng):
+            leader = _better(leader, _tried(searched, start))
         leader = _left_to_right(searched, _challenged(searched, leader, rng))
     if searched is method:
         return run(method, leader.state(0), stopping)
@@ -37,7 +37,9 @@ def _sampled(method: Prototypes, size: int, rng: np.random.Generator) -> Prototy
     """A weighted sample that stands for the data. Half of the draws favour remote rows, so that a
     small, far cluster is not missed."""
     odds = method.weights / method.total_weight
-    remoteness = odds * method.costs(method.at_rows(draw(odds, method.k, rng))).min(axis=0)
+    rough, points = method.at_rows(draw(odds, method.k, rng)), method.space.points
+    costs = [method.costs(rough, points[rows]).min(axis=0) for rows in method.blocks]
+    remoteness = odds * np.concatenate(costs)
     if remoteness.any():
         odds = (odds + remoteness / remoteness.sum()) / 2
     rows, counts = np.unique(draw(odds, size, rng), return_counts=True)

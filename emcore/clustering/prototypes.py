@@ -1,7 +1,7 @@
 """What the iterative methods share: each cluster is the rows nearest to one prototype."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -107,6 +107,10 @@ class Prototypes(Method):
         """A start at random rows, which k-means++ spreads out."""
         choose = spread_rows if spread else different_rows
         return self.at_rows(choose(self.seed_points, self.k, rng, self.weights))
+
+    def rival_starts(self, rng: np.random.Generator) -> Iterator[Parameters]:
+        """The starts that "best" compares with its first."""
+        return (self.drawn(rng) for _ in range(self.search_starts - 1))
 
     def relocated(
         self, parameters: Parameters, spare: int, odds: Floats, rng: np.random.Generator
