@@ -99,6 +99,15 @@ def test_blanks_agree_with_em_done_row_by_row(covariance, apart):
             assert_allclose(value, expected[name], atol=1e-9)
 
 
+def test_blanks_beside_a_redundant_column_or_with_means_in_column_order(iris):
+    x, means, model = blanked(iris[0], 0.1), iris[0][::50], Mixture(Gaussian(), 3)
+    plain = model.fit(x, start={"means": means}, max_iter=5)
+    turned = model.fit(x, start={"means": np.asfortranarray(means)}, max_iter=5)
+    wide = model.fit(np.insert(x, 1, 7, 1), start={"means": np.insert(means, 1, 7, 1)}, max_iter=5)
+    assert_allclose(turned.objective, plain.objective)
+    assert_allclose(wide.objective, plain.objective)
+
+
 def test_a_covariance_is_estimated_around_a_fixed_mean(watermelon):
     trace = Mixture(Gaussian(), 1).fit(watermelon, start={"means": [0, 0]}, fixed={"means"})
     assert_allclose(trace.parameters()["covariances"][0], watermelon.T @ watermelon / 30)

@@ -69,7 +69,10 @@ class Block:
 
     def __init__(self, gaussians: Gaussians, x: Floats, groups: list[GapGroup]) -> None:
         self.gaussians, self.groups = gaussians, groups
-        self.differences = np.ascontiguousarray(x.T) - gaussians.means[:, :, None]  # (k, d, rows)
+        # (k, d, rows), in C order whatever the means' layout: `_complete` writes through a view.
+        self.differences = np.subtract(
+            np.ascontiguousarray(x.T), gaussians.means[:, :, None], order="C"
+        )
         self.conditionals: list[Floats] = []
         if groups:
             self.blank = np.isnan(x.T)
