@@ -1,7 +1,8 @@
 """Turn columns of text into numbers, dates or text, a whole column at a time."""
 
-from collections.abc import Mapping
+import unicodedata
 from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,14 @@ from emview.tables import spelling
 from emview.tables.dates import as_dates
 from emview.tables.phrases import MOST_NAMED, counted, listed, quoted
 from emview.tables.reading import DECIMALS, Reading
+from emview.tables.roles import MOST_SYMBOLS, names_an_id
+from emview.tables.writers import unguarded
 
-Cells = pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray
+ANY_NUMBER = "|".join(spelling.NUMBER.values())
+WHOLE_OR_EMPTY = "^(?:-?[1-9][0-9]{0,14}|0|)$"
+FULL_WIDTH_NUMBER = "^[-0-9.]*[０-９．－][-0-9.０-９．％]*$"
+MARK_ROWS = 5000  # Nearly always enough to show a column's decimal mark.
 
 
 @dataclass
@@ -44,6 +51,7 @@ class Typed:
         self.columns[name] = pd.Series(values, copy=False)
 
     def add_text(self, name: str, text: Cells) -> None:
+        text = _rewritten(unguarded(text), r"\p{Mn}", "NFC")  # macOS stores é as two characters.
         present = _without(text, spelling.BLANKS)
         if (dates := as_dates(name, present, self.reading.day_first, self.notes)) is not None:
             self.columns[name] = dates
@@ -53,29 +61,38 @@ class Typed:
         if (rows := np.flatnonzero(blanked.to_numpy())).size:
             self.set_aside[name] = text.take(rows).to_pandas().set_axis(rows)
         self.columns[name] = present.to_pandas().astype("str")
+        self.notes += _notes_on_text(name, present)
 
 
-def type_columns(columns: Mapping[str, Cells], reading: Reading) -> Typed:
-    """`columns` hold trimmed text, or floats where the file's own parser was sure of them."""
-    texts = {name: cells for name, cells in columns.items() if pa.types.is_string(cells.type)}
-    candidates = {name: _numeric_cells(cells) for name, cells in texts.items()}
-    marks = {name: _own_mark(cells) for name, cells in candidates.items() if cells is not None}
-    shown = {mark for mark in marks.values() if mark} | (
-        {"."} if len(texts) < len(columns) else set()
-    )
+def type_columns(columns: dict[str, Cells], reading: Reading) -> Typed:
+    """Type trimmed text, and floats that a parser was sure of. Empties `columns` as it goes."""
+    candidates: dict[str, Cells] = {}
+    marks: dict[str, str | None] = {}
+    for name, cells in columns.items():
+        if not pa.types.is_string(cells.type):
+            marks[name] = "."
+        elif pc.all(pc.match_substring_regex(cells, WHOLE_OR_EMPTY)).as_py():
+            columns[name] = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
+        elif (numeric := _numeric_cells(name, cells)) is not None:
+            candidates[name] = numeric
+            marks[name] = _own_mark(numeric[:MARK_ROWS]) or _own_mark(numeric[MARK_ROWS:])
+    shown = {mark for mark in marks.values() if mark}
     settled = reading.decimal or (shown.pop() if len(shown) == 1 else None)
 
     typed = Typed(replace(reading, decimal=settled or "."))
-    for name, cells in columns.items():
-        if name not in texts:
-            typed.add_numbers(name, cells.to_numpy())
-        elif (numeric := candidates.pop(name)) is None:
-            typed.add_text(name, cells)
-        else:
+    for name in list(columns):
+        cells = columns.pop(name)
+        if (numeric := candidates.pop(name, None)) is not None:
             mark = marks[name] or settled or _likely_mark(name, numeric, typed)
             typed.add_numbers(name, _parse(numeric, mark), numeric)
-            typed.notes += _notes_on_signs(name, numeric)
+            if _count(numeric, "[0-9] *[%％]$"):
+                typed.notes.append(f"Percentages in {quoted(name)} are fractions: 50% is 0.5.")
+        elif pa.types.is_string(cells.type):
+            typed.add_text(name, cells)
+        else:
+            typed.add_numbers(name, cells.to_numpy())
         typed.columns[name] = _whole_if_possible(typed.columns[name])
+        pa.default_memory_pool().release_unused()
     return typed
 
 
@@ -92,17 +109,41 @@ def _without(cells: Cells, blanks: tuple[str, ...]) -> Cells:
     return pc.if_else(blank, None, cells) if pc.any(blank).as_py() else cells
 
 
-def _numeric_cells(cells: Cells) -> Cells | None:
-    """The column with its blanks as nulls, if most of the rest are numbers."""
+def _rewritten(cells: Cells, pattern: str, form: Literal["NFC", "NFKC"]) -> Cells:
+    """The cells that match, in a Unicode normal form."""
+    if not (chosen := matching(cells, pattern).combine_chunks()).true_count:
+        return cells
+    normal = [unicodedata.normalize(form, cell) for cell in cells.filter(chosen).to_pylist()]
+    return pa.chunked_array(
+        [pc.replace_with_mask(cells.combine_chunks(), chosen, pa.array(normal))]
+    )
+
+
+def _numeric_cells(name: str, cells: Cells) -> Cells | None:
+    """The column with its blanks as nulls, if it is one of numbers."""
     present = _without(cells, spelling.BLANKS_AMONG_NUMBERS)
     filled = len(present) - present.null_count
-    numbers = _count(present, "|".join(spelling.NUMBER.values()))
     if not filled:
         return present
+    if not names_an_id(name):
+        present = _rewritten(present, FULL_WIDTH_NUMBER, "NFKC")
+    is_number = matching(present, ANY_NUMBER)
+    numbers = pc.sum(is_number).as_py()
+    if not numbers or (numbers < filled and names_an_id(name)):
+        return None
     if 2 * numbers <= filled:
-        return None
-    if _count(present, spelling.DIGIT_CODE) and _count(present, "^[0-9]+$") == numbers:
-        return None
+        # Still numbers if the rest is one or two words over and over, such as "below limit".
+        different = pc.count_distinct(present.filter(is_number)).as_py()
+        if different <= 5 * (pc.count_distinct(present).as_py() - different):
+            return None
+    if len(_signs(present.filter(is_number))) > 1:
+        return None  # 3 kg and 300 g, or $5 and €5, are not on one scale.
+    codes = _count(present, spelling.DIGIT_CODE)
+    if codes and _count(present, "^[0-9]+[Xx]?$") >= numbers:
+        shortest, longest = pc.min_max(pc.binary_length(present.filter(is_number))).values()
+        padded = shortest.as_py() == longest.as_py() > 2 or codes > numbers / 2
+        if names_an_id(name) or longest.as_py() > 15 or (padded and longest.as_py() > 2):
+            return None
     return present
 
 
@@ -143,7 +184,7 @@ def _parse(cells: Cells, mark: str) -> np.ndarray:
         numbers = pc.replace_substring(pc.replace_substring(numbers, ".", ""), ",", ".")
     if _count(numbers, spelling.PLAIN_NUMBER) < len(numbers) - numbers.null_count:
         for pattern, replacement in [
-            (f"{spelling.CURRENCY}|{spelling.GROUPING}|[,)]", ""),
+            (f"{spelling.CURRENCY}|{spelling.UNIT}$|{spelling.GROUPING}|[,)]", ""),
             ("^[(−–]", "-"),
             ("^(.*)-$", r"-\1"),
             ("[%％]", "e-2"),
@@ -153,15 +194,33 @@ def _parse(cells: Cells, mark: str) -> np.ndarray:
     return numbers.cast(pa.float64()).to_numpy()
 
 
-def _notes_on_signs(name: str, cells: Cells) -> list[str]:
-    signed = cells.filter(matching(cells, f"{spelling.CURRENCY}|[%％]"))
-    signed = signed.filter(matching(signed, "|".join(spelling.NUMBER.values())))
-    found = pc.extract_regex(signed, f"(?P<sign>{spelling.CURRENCY}|[%％])")
-    signs = pc.unique(pc.struct_field(found, "sign")).to_pylist()
-    if len(signs) > 1:
-        return [f"Column {quoted(name)} mixes {listed(signs)}; its amounts are not converted."]
-    if signs in (["%"], ["％"]):
-        return [f"Percentages in column {quoted(name)} are read as fractions: 50% is 0.5."]
+def _signs(numbers: Cells) -> set[str]:
+    """The currencies, units and percent signs that the numbers carry."""
+    signed = numbers.filter(matching(numbers, "[^-+0-9.,eE]"))
+    found = pc.struct_field(pc.extract_regex(signed, f"(?P<sign>{spelling.SIGN})"), "sign")
+    return {
+        unicodedata.normalize("NFKC", sign) for sign in pc.unique(found).drop_null().to_pylist()
+    }
+
+
+def _notes_on_text(name: str, cells: Cells) -> list[str]:
+    numbers = cells.filter(matching(cells, ANY_NUMBER))
+    if len(numbers) > (len(cells) - cells.null_count) / 4 and not names_an_id(name):
+        words = cells.filter(pc.invert(matching(cells, ANY_NUMBER))).drop_null()
+        if len(signs := _signs(numbers)) > 1:
+            why = f"it mixes {listed(sorted(signs))}. Convert it to one unit to fit it"
+        elif len(words):
+            row = pc.index(cells, words[0]).as_py() + 1
+            why = f"many cells are not numbers, such as {quoted(words[0])} in row {row:,}"
+        else:
+            why = "its digits look like codes, with leading zeros or too many for a number"
+        return [f"Column {quoted(name)} is read as text: {why}."]
+    symbols = pc.unique(cells).drop_null()
+    seen: dict[str, str] = {}
+    for symbol in symbols.to_pylist() if len(symbols) <= MOST_SYMBOLS else []:
+        twin = seen.setdefault(unicodedata.normalize("NFKC", symbol).casefold().rstrip("."), symbol)
+        if twin != symbol:
+            return [f"In {quoted(name)}, {quoted(twin)} and {quoted(symbol)} count as different."]
     return []
 
 

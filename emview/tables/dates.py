@@ -6,9 +6,13 @@ import pyarrow.compute as pc
 
 from emview.tables.phrases import quoted
 
-CLOCK = r"(?:[ T]+[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?Z?)?"
+CLOCK = r"(?:[ T]+[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?:Z|[-+][0-9]{2}:[0-9]{2})?)?"
 YEAR_FIRST = rf"^([0-9]{{4}})[-/.年]([0-9]{{1,2}})[-/.月]([0-9]{{1,2}})日?({CLOCK})$"
 YEAR_LAST = rf"^([0-9]{{1,2}})[-/.]([0-9]{{1,2}})[-/.]([0-9]{{4}})({CLOCK})$"
+MONTH_NAMES = {
+    r"^([0-9]{1,2})[- ]([A-Za-z]{3})[a-z]*[- ]([0-9]{4})$": (r"\3 \2 \1", "%Y %b %d"),
+    r"^([A-Za-z]{3})[a-z]* ([0-9]{1,2}),? ([0-9]{4})$": (r"\3 \1 \2", "%Y %b %d"),
+}
 
 
 def as_dates(
@@ -17,6 +21,9 @@ def as_dates(
     """The dates, if every filled cell is one and the order of day and month is beyond doubt."""
     if pc.all(pc.match_substring_regex(cells, YEAR_FIRST)).as_py():
         return _parse(cells, YEAR_FIRST, r"\1-\2-\3\4")
+    for pattern, (parts, form) in MONTH_NAMES.items():
+        if pc.all(pc.match_substring_regex(cells, pattern)).as_py():
+            return _parse(cells, pattern, parts, form)
     if not pc.all(pc.match_substring_regex(cells, YEAR_LAST)).as_py():
         return None
     by_day = _parse(cells, YEAR_LAST, r"\3-\2-\1\4")
@@ -32,9 +39,11 @@ def as_dates(
     return None
 
 
-def _parse(cells: pa.ChunkedArray, pattern: str, iso: str) -> pd.Series | None:
+def _parse(
+    cells: pa.ChunkedArray, pattern: str, parts: str, form: str = "ISO8601"
+) -> pd.Series | None:
     try:
-        text = pc.replace_substring_regex(cells, pattern, iso).to_pandas()
-        return pd.to_datetime(text, format="ISO8601")
+        text = pc.replace_substring_regex(cells, pattern, parts).to_pandas()
+        return pd.to_datetime(text, format=form)
     except ValueError:  # There is no 13th month.
         return None

@@ -16,6 +16,7 @@ from emview.tables.layout import Layout, Row, filled, is_comment
 from emview.tables.phrases import counted, listed, quoted
 from emview.tables.reading import Reading
 from emview.tables.spelling import is_number, is_word
+from emview.tables.writers import unguarded
 
 BLOCK_CELLS = 200_000  # Python strings are large, so only this many exist at once.
 FOOTER_ROWS = 12
@@ -58,18 +59,17 @@ class Grid:
             raise ValueError("The table has no rows of data, only headings, totals or comments.")
         inside = slice(int(keep.argmax()), len(keep) - int(keep[::-1].argmax()))
         gaps = int(empty[inside].sum())
-        if gaps and sum(not is_empty(cells).all() for cells in self.columns) == 1:
-            # In a lone column an empty row is a blank cell, unless the file is double-spaced.
-            if gaps < keep.sum() - 1:
-                keep[inside] |= empty[inside]
-                self.notes.append(f"{counted(gaps, 'empty row')} kept as blank values.")
+        # In a lone column an empty row is a blank cell, unless the file is double-spaced.
+        if 0 < gaps < keep.sum() - 1 and sum(not is_empty(c).all() for c in self.columns) == 1:
+            keep[inside] |= empty[inside]
+            self.notes.append(f"The column has {counted(gaps, 'empty row')}, read as blank.")
         if unkept := int((empty & ~keep).sum()):
             self.left_out.append(counted(unkept, "empty row"))
         if not keep.all():
             self.columns = [cells.filter(keep) for cells in self.columns]
 
-    def named_columns(self) -> dict[str, Cells]:
-        """Without the columns that have neither a name nor a cell."""
+    def take_columns(self) -> dict[str, Cells]:
+        """Hand over the columns by name, except those with neither a name nor a cell."""
         pairs = [
             (name, cells)
             for name, cells in zip_longest(
@@ -77,7 +77,9 @@ class Grid:
             )
             if name or not is_empty(cells).all()
         ]
-        names = unique_names([name for name, _ in pairs], self.notes)
+        given = unguarded(pa.chunked_array([[name for name, _ in pairs]], pa.string()))
+        names = unique_names(given.to_pylist(), self.notes)
+        self.columns = []
         return {name: cells for name, (_, cells) in zip(names, pairs, strict=True)}
 
     def _report(self, noun: str, texts: list[str], total: int | None = None) -> None:
@@ -95,8 +97,8 @@ class Grid:
         if not texts:
             return {}
         first = next(iter(texts.values()))
-        found = {"comment row": [], "repeated header": []}  # type: dict[str, list[int]]
-        marked = np.flatnonzero(matching(first, "^(#|//)").to_numpy())
+        found: dict[str, list[int]] = {}
+        marked = np.flatnonzero(matching(first, "^(#|//|```)").to_numpy())
         if len(marked) < len(places) / 2:  # Otherwise the mark belongs to the values.
             lone = reduce(
                 np.logical_and, map(is_empty, self.columns[1:]), np.ones(len(first), bool)

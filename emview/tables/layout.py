@@ -2,16 +2,22 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
+from emview.limits import LIMITS
+from emview.tables import spelling
 from emview.tables.reading import Reading
 from emview.tables.spelling import is_number, is_word
 
 Row = list[str]
 HEAD_ROWS = 200  # How many filled rows decide the separator and the layout.
-COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$|[0-9a-fA-F]+$)|//|% ")  # Neither #N/A nor #12.
-UNIT = re.compile(r"[(\[（].*[)\]）]|[kmcµμn]?(m|g|s|l|L|Hz|Pa|V|W)[23²³]?(/\w+)?|%|°[CF]?|[-=]*")
+COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$|[0-9a-fA-F]+$)|//|% |```")  # Neither #N/A nor #12.
+UNIT = re.compile(
+    rf"[(\[（].*[)\]）]|{spelling.SIGN}|[kmµμn]?[mgsL][23²³]?(/\w+)?"
+    r"|units?|years?|days?|hours?|minutes|seconds|sec|dollars|percent"
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,23 @@ def extent(row: Row) -> int:
 
 def is_comment(row: Row) -> bool:
     return bool(row and COMMENT.match(row[0]))
+
+
+def take_head(rows: Iterable[Row], reading: Reading) -> list[Row]:
+    """The rows that `find_layout` needs."""
+    head: list[Row] = []
+    empty: Row = []
+    wanted = HEAD_ROWS
+    for row in rows:
+        row = [cell.strip() for cell in row]
+        head.append(row if any(row) else empty)
+        if len(head) > LIMITS.cells:
+            LIMITS.check_shape(len(head) - 1, 1)
+        if any(row) and len(head) > (reading.skip_rows or 0):
+            LIMITS.check_shape(1, extent(row))
+            if not (wanted := wanted - 1):
+                break
+    return head
 
 
 def find_layout(head: list[Row], reading: Reading) -> Layout:
@@ -69,7 +92,7 @@ class _Shape:
         lengths = Counter(map(len, self.body))
         self.width = max(lengths, key=lambda length: (lengths[length], length))
         self.columns = list(zip_longest(*self.body, fillvalue=""))[: self.width]
-        self.used = [j for j, cells in enumerate(self.columns) if any(cells)]
+        self.used = [j for j, cells in enumerate(self.columns) if any(cells)] or [0]
         self.numeric = [
             j
             for j, cells in enumerate(self.columns)
@@ -85,9 +108,8 @@ class _Shape:
         headers = [i for i in range(first_data) if self._spans(i) and self.is_header(i)]
         if headers:
             return max(headers, key=self._merit), True
-        return next((i for i in range(first_data) if not self._is_title(i)), first_data) % len(
-            self.rows
-        ), False
+        first = next((i for i in range(first_data) if not self._is_title(i)), first_data)
+        return first % len(self.rows), False
 
     def names(self, i: int) -> Row:
         row = self.rows[i]
@@ -108,7 +130,7 @@ class _Shape:
         words, numbers = sum(map(is_word, cells)), [cell for cell in cells if is_number(cell)]
         if not self.numeric:
             recurring = sum(self._recurs(i, j) for j in range(len(row)))
-            return 2 * recurring < filled(row) and len(self.rows) > i + 1
+            return 2 * recurring < filled(row)
         if words > len(numbers):
             return True
         return self._are_names(i, numbers, words) if numbers else False
@@ -116,9 +138,11 @@ class _Shape:
     def is_units(self, i: int) -> bool:
         """A second header row of units, or a rule under the names."""
         cells = [self.rows[i][j] for j in self.numeric if j < len(self.rows[i])]
-        return any(map(is_word, cells)) and all(
-            UNIT.fullmatch(cell) and not is_number(cell) for cell in cells
-        )
+        if all(re.fullmatch("[-=:+]*", cell) for cell in self.rows[i]):
+            return True
+        words = [cell for cell in cells if is_word(cell)]
+        units = sum(UNIT.fullmatch(word) is not None for word in words)
+        return 2 * units > len(words) and not any(map(is_number, cells))
 
     def _recurs(self, i: int, j: int) -> bool:
         cell = self.rows[i][j : j + 1]
@@ -150,14 +174,17 @@ class _Shape:
     def _spans(self, i: int) -> bool:
         """Reaches across the table, as a header does and a title does not."""
         row = self.names(i)
-        if is_comment(self.rows[i]) and len(row) != self.width:
+        sentence = row[0].count(" ") > 1 and not row[0].startswith("# of")
+        if is_comment(self.rows[i]) and (len(row) != self.width or sentence):
             return False
-        return filled(row) > len(self.used) / 2 or (extent(row) > self.used[-1] > 0)
+        return filled(row) > len(self.used) / 2 or (extent(row) > self.used[-1] > self.used[0])
 
-    def _merit(self, i: int) -> tuple[bool, bool, int, int]:
+    def _merit(self, i: int) -> tuple[bool, bool, bool, int, int]:
         row = self.names(i)
         names = sum(bool(row[j]) for j in self.used if j < len(row))
-        return extent(row) <= self.width, not self.is_units(i), names, i
+        fresh = not any(row[j] in self.columns[j] for j in self.used if any(row[j : j + 1]))
+        fresh = fresh or row in self.body  # A header may be repeated on each page.
+        return extent(row) <= self.width, not self.is_units(i), fresh, names, i
 
     def _is_title(self, i: int) -> bool:
         row = self.rows[i]

@@ -1,5 +1,6 @@
 """The two ways to a `Table`: from a file's bytes, and from a DataFrame."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -18,6 +19,14 @@ from emview.tables.text import read_text
 from emview.tables.workbook import read_workbook
 
 WORK_IT_OUT = Reading()
+# How files that are not read begin, and what to do about them.
+OTHER_FORMATS = {
+    rb"\xd0\xcf\x11\xe0": "an old (xls) or password-protected workbook. Save it as a plain xlsx",
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "compressed. Unpack it first",
+    rb"%PDF-|\x89PNG|\xff\xd8\xff": "a document or a picture. Paste the table's cells instead",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "HTML or XML. Save it as xlsx or CSV",
+    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': "JSON. Save the table as CSV",
+}
 
 
 def read_table(raw: bytes, name: str, reading: Reading = WORK_IT_OUT) -> Table:
@@ -25,6 +34,9 @@ def read_table(raw: bytes, name: str, reading: Reading = WORK_IT_OUT) -> Table:
     LIMITS.check_size(len(raw))
     if not raw or raw.isspace():
         raise ValueError("The file is empty. Choose one that holds a table.")
+    for beginning, advice in OTHER_FORMATS.items():
+        if re.match(beginning, raw[:200]):
+            raise ValueError(f"This file is {advice}.")
     if raw.startswith(b"PAR1") and b"\0" in raw:
         return _table(name, _type_frame(read_parquet(raw)), ["Parquet"])
 
@@ -32,7 +44,7 @@ def read_table(raw: bytes, name: str, reading: Reading = WORK_IT_OUT) -> Table:
     grid.tidy()
     header = grid.layout.names is not None
     resolved = replace(grid.reading, header=header, skip_rows=grid.layout.skipped)
-    typed = type_columns(grid.named_columns(), resolved)
+    typed = type_columns(grid.take_columns(), resolved)
     typed.notes[:0] = grid.notes
     how = [grid.source, "with a header" if header else "no header"]
     if typed.reading.decimal == ",":
@@ -66,7 +78,7 @@ def _type_frame(frame: pd.DataFrame) -> Typed:
         if column.dtype.kind == "M" or (column.dtype.kind in "biu" and not column.hasnans):
             typed.columns[name] = column
         elif column.dtype.kind in "biuf":
-            typed.add_numbers(name, as_floats(column))
+            typed.add_numbers(name, as_floats(column).copy())
         else:
             text = pa.chunked_array([pa.array(column.astype("str").str.strip())]).cast(pa.string())
             one = type_columns({name: text}, WORK_IT_OUT)

@@ -45,13 +45,21 @@ FREQUENCY = r"freq|frequency|frequencies|counts?|n|频数|頻數|频率|频次|�
 WEIGHT = r"(sample|row|case|sampling|survey) weights?|权重|权数"
 
 
+def _words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def names_an_id(name: str) -> bool:
+    return re.fullmatch(ID, _words(name)) is not None
+
+
 class Column:
     """What the rules below ask about a column, each worked out only if asked."""
 
     def __init__(self, name: str, cells: pd.Series, kind: Kind) -> None:
         self.name, self.cells, self.kind = name, cells, kind
-        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
-        self.words = " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+        self.words = _words(name)
         self.filled = int(cells.count())
         self.numeric = kind not in ("text", "date")
         self.discrete = kind in ("text", "count", "binary")

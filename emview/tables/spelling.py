@@ -11,6 +11,8 @@ BLANKS_AMONG_NUMBERS = (
 )
 
 CURRENCY = "(?:[A-Z]{0,2}[$]|[€£¥￥₹₩₽元]|USD|EUR|GBP|CNY|RMB|CHF|JPY)"
+UNIT = "(?:[mcµμk]m|[mk]g|m[lLs]|ft|lbs?|min|°[CF]?|℃|岁|米|厘米|克|千克|公斤| [mgsh])"
+SIGN = f"{CURRENCY}|{UNIT}$|[%％]"
 GAP = "[ \u00a0\u202f\u2009]"
 GROUPING = "[ \u00a0\u202f\u2009'’]"
 
@@ -21,7 +23,11 @@ def _number(decimal: str, thousands: str) -> str:
         f"|[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"  # Indian: 12,34,567
     )
     digits = f"(?:(?:{grouped}|[0-9]+)(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)"
-    sign, before, after = "[-+−–]", f"(?:{CURRENCY}{GAP}*)?", f"(?:{GAP}*(?:{CURRENCY}|[%％]))?"
+    sign, before, after = (
+        "[-+−–]",
+        f"(?:{CURRENCY}{GAP}*)?",
+        f"(?:{GAP}*(?:{CURRENCY}|{UNIT}|[%％]))?",
+    )
     return (
         f"^(?:(?:{sign}?{before}|{before}{sign}){digits}(?:[eE][-+]?[0-9]+)?{after}"
         f"|{before}[(]{before}{digits}{after}[)]"  # An accountant's negative.

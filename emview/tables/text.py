@@ -1,9 +1,11 @@
-"""Split delimited or space-aligned text into cells."""
+"""Read delimited or space-aligned text.
 
-import csv
+The first rows decide the separator and the layout. The rest goes through Arrow's parser in one
+pass if every line is regular, and otherwise through Python's `csv`, which can name a bad line.
+"""
+
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -16,52 +18,58 @@ from emview.limits import LIMITS
 from emview.tables import spelling
 from emview.tables.cells import Cells, matching
 from emview.tables.decoding import to_utf8, wrong_encoding
-from emview.tables.grid import Grid, columns_of
-from emview.tables.layout import HEAD_ROWS, Layout, Row, extent, find_layout, is_comment
-from emview.tables.phrases import counted, listed, quoted
+from emview.tables.grid import FOOTNOTE, Grid, columns_of, is_empty
+from emview.tables.layout import HEAD_ROWS, Layout, Row, find_layout, is_comment, take_head
+from emview.tables.phrases import MOST_NAMED, counted, listed, quoted
 from emview.tables.reading import ENCODINGS, SEPARATORS, Reading
+from emview.tables.splitting import LONG_LINE, Splitter, content, find_separator, make_splitter
 
-HEAD_BYTES = 2**20
+ARROW_BLANKS = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "?", "-"]
 
 
 def read_text(raw: bytes, reading: Reading) -> Grid:
     data, encoding = to_utf8(raw, reading.encoding)
+    if b"\0" in data:
+        if data[:LONG_LINE].count(b"\0") > min(len(data), LONG_LINE) / 4:
+            raise wrong_encoding(encoding)
+        data = data.replace(b"\0", b"")  # Padding, from a fixed-width export.
     try:
-        return _read(data, replace(reading, encoding=encoding))
+        return _read(data.removesuffix(b"\x1a"), replace(reading, encoding=encoding))
     except UnicodeDecodeError:
         raise wrong_encoding(encoding) from None
 
 
 def _read(data: bytes, reading: Reading) -> Grid:
-    lines = _first(_lines(data), reading.skip_rows or 0)
-    separator = reading.separator or _find_separator(lines[reading.skip_rows or 0 :])
-    reading = replace(reading, separator=separator)
-    source = f"{ENCODINGS.get(reading.encoding or '', reading.encoding)} text, "
-    source += SEPARATORS.get(separator, quoted(separator))
-
-    head = [
-        [cell.strip() for cell in row]
-        for _, row in islice(_records(_lines(data), separator), len(lines))
-    ]
-    LIMITS.check_shape(1, max(map(extent, head), default=0)) if sum(map(any, head)) > 1 else None
-    rows = [row for row in head[reading.skip_rows or 0 :] if any(row)]
-    if (
-        len(rows) == 1
-        and len(rows[0]) > 1
-        and not reading.header
-        and sum(map(spelling.is_number, rows[0][:99])) > len(rows[0][:99]) / 2
-    ):
-        head = [[cell] for cell in rows[0]]
-        layout = find_layout(head[:HEAD_ROWS], replace(reading, skip_rows=None))
-        return Grid(
-            columns_of(head[layout.start :], 1), layout, reading, source + ", all on one line"
-        )
-    layout = find_layout(head, reading)
     notes: list[str] = []
-    columns = _parse_regular(data, separator, layout, head)
+    written = (line for line in islice(_lines(data), reading.skip_rows, None) if line.strip())
+    lines = list(islice(written, HEAD_ROWS))
+    separator = reading.separator or find_separator(lines, notes)
+    reading = replace(reading, separator=separator)
+    encoding = ENCODINGS.get(str(reading.encoding), reading.encoding)
+    source = f"{encoding} text, {SEPARATORS.get(separator, quoted(separator))}"
+
+    if _is_one_line_of_values(content(lines), separator):
+        line = content(lines)[0].strip().replace("\t", separator)
+        if separator == " ":
+            while "  " in line:
+                line = line.replace("  ", " ")
+        LIMITS.check_shape(line.count(separator) + 1, 1)
+        column = line.replace(separator, "\n").encode()
+        grid = _read(column, replace(reading, separator="\n", skip_rows=0))
+        return replace(grid, reading=reading, source=f"{source}, all values on one line")
+
+    splitter = make_splitter(lines, separator)
+    head = take_head((row for _, row in splitter.records(_lines(data))), reading)
+    layout = find_layout(head, reading)
+    if b'"' not in data:  # Then each line is a row.
+        LIMITS.check_shape(data.count(b"\n") - layout.start, layout.width)
+    records = islice(splitter.records(_lines(data)), layout.start, None)
+    columns = None
+    if len(lines) == HEAD_ROWS and not splitter.spans:
+        first_line = next(islice(splitter.records(_lines(data)), layout.start, None), (1,))[0]
+        columns = _parse_regular(data, separator, first_line, layout, head)
     if columns is None:
-        records = islice(_records(_lines(data), separator), layout.start, None)
-        columns = columns_of(_checked(records, separator, layout, notes), layout.width)
+        columns = columns_of(_checked(records, splitter, layout.width, notes), layout.width)
     return Grid(columns, layout, reading, source, notes=notes)
 
 
@@ -69,76 +77,100 @@ def _lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline=None)
 
 
-def _first(lines: Iterator[str], skipped: int) -> list[str]:
-    head = list(islice(lines, skipped))
-    count = size = 0
-    for line in lines:
-        head.append(line)
-        count, size = count + bool(line.strip()), size + len(line)
-        if count >= HEAD_ROWS or (size > HEAD_BYTES and count > 1):
-            break
-    return head
-
-
-def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, Row]]:
-    """Each row with the number of its line."""
-    if separator == " ":
-        lines = (" ".join(line.split()) + "\n" for line in lines)
-    reader = csv.reader(
-        lines, delimiter="\0" if separator == "\n" else separator, skipinitialspace=True
-    )
-    try:
-        for row in reader:
-            yield reader.line_num, row
-    except csv.Error:
-        raise ValueError(
-            f"A quotation mark is never closed before line {reader.line_num}."
-        ) from None
-
-
-def _find_separator(lines: list[str]) -> str:
-    """The one that splits most lines alike and leaves the cleanest cells."""
-    lines = [line[:10_000] for line in lines if line.strip() and not is_comment([line.strip()])]
-
-    def merit(separator: str) -> tuple[float, float]:
-        rows = [row for _, row in _records(lines, separator)]
-        rows = rows[len(rows) // 3 :]
-        if not rows:
-            return 0, 0
-        width, alike = Counter(map(len, rows)).most_common(1)[0]
-        if width < 2 and separator != "\n":
-            return -1, 0
-        cells = [cell.strip() for row in rows for cell in row[:50]]
-        mixed = sum(
-            bool(re.search(r"[\t;|,]|\d +\d", c)) and not spelling.is_number(c) for c in cells
-        )
-        return round(1 - mixed / max(len(cells), 1), 1), round(alike / len(rows), 1)
-
-    return max(SEPARATORS, key=merit)
+def _is_one_line_of_values(lines: list[str], separator: str) -> bool:
+    if len(lines) != 1 or separator == "\n":
+        return False
+    _, cells = next(Splitter(separator).records([lines[0][:LONG_LINE].replace('"', "")]))
+    cells = [cell.strip() for cell in cells if cell.strip()]
+    numbers = sum(map(spelling.is_number, cells))
+    return len(cells) > 1 and (2 * numbers > len(cells) or 2 * len(set(cells)) <= len(cells))
 
 
 def _checked(
-    records: Iterable[tuple[int, Row]], separator: str, layout: Layout, notes: list[str]
+    records: Iterable[tuple[int, Row]], splitter: Splitter, width: int, notes: list[str]
 ) -> Iterator[Row]:
-    short = []
+    """Refuses a row with cells to spare, and notes those that fall short."""
+    short: list[str] = []
+    n_short = 0
     for line, row in records:
-        if len(row) != layout.width and any(row):
-            if is_comment(row):
-                row = [separator.join(row)]
-            elif any(cell.strip() for cell in row[layout.width :]):
-                raise ValueError(
-                    f"Line {line:,} has {len(row)} cells where the table has {layout.width}."
-                )
-            elif len(row) < layout.width:
-                short.append(str(line))
+        if row and _is_remark(row, width):
+            row = [splitter.separator.join(row).rstrip(splitter.separator)]
+        elif len(row) > width and any(cell.strip() for cell in row[width:]):
+            raise ValueError(
+                f"Line {line:,} has {len(row):,} cells where the table has {width:,}: "
+                f"{quoted(splitter.separator.join(row))}. Remove the extra cell, put quotation "
+                "marks around a cell that holds the separator, or choose another separator."
+            )
+        elif len(row) < width and any(cell.strip() for cell in row):
+            n_short += 1
+            if n_short <= MOST_NAMED:
+                short.append(f"line {line:,}")
         yield row
     if short:
         notes.append(
-            f"{counted(len(short), 'short line')} filled with blanks: line {listed(short)}."
+            f"The last cells of {counted(n_short, 'line')} are missing and read as blank: "
+            f"{listed(short, n_short)} of the file."
         )
 
 
+def _is_remark(row: Row, width: int) -> bool:
+    """A comment or a footnote, in which a separator is only punctuation."""
+    if len(row) != width:
+        return is_comment(row) or FOOTNOTE.match(row[0]) is not None
+    return row[0][:2] in ("#", "# ") and not any(spelling.is_number(c.strip()) for c in row)
+
+
 def _parse_regular(
-    data: bytes, separator: str, layout: Layout, head: list[Row]
+    data: bytes, separator: str, first_line: int, layout: Layout, head: list[Row]
 ) -> list[Cells] | None:
+    """The columns, or None if some line needs the careful path."""
+    if not separator.isascii():
+        return None
+    rows = [row for row in head[layout.start :] if len(row) == layout.width]
+    floats = {j for j, cells in enumerate(zip(*rows, strict=True)) if _has_decimal_points(cells)}
+    for as_floats in [floats, set()] if floats else [floats]:  # Again, if a stray word turns up.
+        try:
+            columns = _arrow_columns(data, separator, first_line, layout.width, as_floats)
+        except pa.ArrowException:
+            continue
+        if any(pc.any(pc.is_inf(columns[j])).as_py() for j in as_floats):
+            continue  # To name the cell as it is written.
+        if separator == " " and any(is_empty(cells).any() for cells in columns):
+            return None  # Arrow does not merge runs of spaces.
+        # Nor does it check quotation marks, or see one that follows a space.
+        texts = [cells for j, cells in enumerate(columns) if j not in as_floats]
+        if b'"' in data and any(pc.any(matching(cells, '^"|[\r\n]')).as_py() for cells in texts):
+            return None
+        return columns
     return None
+
+
+def _has_decimal_points(cells: Iterable[str]) -> bool:
+    """Plain numbers throughout, and some point that cannot be a thousands separator."""
+    numbers = [cell for cell in cells if cell not in ARROW_BLANKS]
+    plain = all(re.match(spelling.PLAIN_NUMBER, cell) for cell in numbers)
+    return plain and not all(re.match(spelling.NUMBER[","], cell) for cell in numbers)
+
+
+def _arrow_columns(
+    data: bytes, separator: str, first_line: int, width: int, floats: set[int]
+) -> list[Cells]:
+    types = {str(j): pa.float64() if j in floats else pa.string() for j in range(width)}
+    blocks: list[list[pa.Array]] = [[] for _ in types]
+    height = 0
+    with pyarrow.csv.open_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=list(types), skip_rows=first_line - 1),
+        pyarrow.csv.ParseOptions(
+            delimiter="\x1f" if separator == "\n" else separator,
+            newlines_in_values=b'"' in data,
+            ignore_empty_lines=False,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=types, null_values=ARROW_BLANKS),
+    ) as reader:
+        for batch in reader:
+            height += len(batch)
+            LIMITS.check_shape(height, width)
+            for j, cells in enumerate(batch.columns):
+                blocks[j].append(cells if j in floats else pc.utf8_trim_whitespace(cells))
+    return [pa.chunked_array(*pair) for pair in zip(blocks, types.values(), strict=True)]

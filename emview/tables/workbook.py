@@ -1,29 +1,80 @@
-"""Read one sheet of a workbook."""
+"""Read one sheet of an xlsx workbook."""
 
 import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
+from xml.parsers.expat import ExpatError
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
+from python_calamine import SheetVisibleEnum as Visibility
 
 from emview.tables.grid import Grid, columns_of
-from emview.tables.layout import HEAD_ROWS, find_layout
-from emview.tables.phrases import quoted
+from emview.tables.layout import Row, find_layout, take_head
+from emview.tables.phrases import listed, quoted
 from emview.tables.reading import Reading
+from emview.tables.spelling import is_number
+from emview.tables.unpacking import Package
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, ExpatError, CalamineError, LookupError, EOFError)
+UNREADABLE = (RuntimeError, StopIteration, OverflowError, OSError)  # Such as a password.
+LIKE_THOUSANDS = re.compile(r"-?[0-9]{1,3}\.[0-9]{3}")
 
 
 def read_workbook(raw: bytes, reading: Reading) -> Grid:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-    sheet = reading.sheet or book.sheet_names[0]
-    rows = [
-        [str(cell).removesuffix(".0") for cell in row]
-        for row in book.get_sheet_by_name(sheet).to_python()
-    ]
-    layout = find_layout(rows[:HEAD_ROWS], reading)
-    columns = columns_of(rows[layout.start :], layout.width)
-    return Grid(
-        columns,
-        layout,
-        replace(reading, sheet=sheet),
-        f"sheet {quoted(sheet)}",
-        tuple(book.sheet_names),
-    )
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            package = Package(archive)
+            with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
+                return _read(book, package, reading)
+    except DAMAGE + UNREADABLE as error:
+        raise ValueError(
+            "The workbook is damaged, incomplete or locked. Open it and save it again as xlsx."
+        ) from error
+
+
+def _read(book: CalamineWorkbook, package: Package, reading: Reading) -> Grid:
+    shown_first = sorted(book.sheets_metadata, key=lambda s: s.visible != Visibility.Visible)
+    used = [sheet.name for sheet in shown_first if package.has_cells(sheet.name)]
+    if not used:
+        raise ValueError("The workbook is empty. Choose one that holds a table.")
+    if reading.sheet is not None and reading.sheet not in used:
+        raise ValueError(
+            f"There is no table on a sheet called {quoted(reading.sheet)}. "
+            f"Choose from {listed([quoted(name) for name in used])}."
+        )
+
+    def load(name: str) -> CalamineSheet:
+        package.check_sheet(name)
+        return book.get_sheet_by_name(name)
+
+    # A cover sheet of notes often comes before the table.
+    candidates = used if reading.sheet is None else [reading.sheet]
+    sheet = next(filter(_has_numbers, map(load, candidates)), None) or load(candidates[0])
+    layout = find_layout(take_head(_rows(sheet), reading), reading)
+    columns = columns_of(islice(_rows(sheet), layout.start, None), layout.width)
+    others = [quoted(name) for name in used if name != sheet.name]
+    notes = [f"Other sheets that are not empty: {listed(others)}."] if others else []
+    reading = replace(reading, sheet=sheet.name)
+    return Grid(columns, layout, reading, f"sheet {quoted(sheet.name)}", tuple(used), notes)
+
+
+def _has_numbers(sheet: CalamineSheet) -> bool:
+    return sum(any(map(is_number, row)) for row in take_head(_rows(sheet), Reading())) > 1
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is not None:
+        for row in sheet.iter_rows(preserve_errors=True):
+            yield [cell if isinstance(cell, str) else _text(cell) for cell in row]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        # A fourth decimal keeps a true number from being read as thousands among typed text.
+        return text + "0" if LIKE_THOUSANDS.fullmatch(text) else text
+    return cell.value if isinstance(cell, CellError) else str(cell)

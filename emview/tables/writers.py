@@ -8,6 +8,8 @@ from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import xlsxwriter
 
 from emview.tables.phrases import quoted
@@ -45,6 +47,14 @@ def _guarded(cells: pd.Series) -> pd.Series:
     formula = text.str.match(f"(?:{FORMULA})") & ~text.str.match(PLAIN_NUMBER)
     text = text.mask(formula | text.str.match(DIGIT_CODE), "'" + text)
     return text.str.replace(INNER_FORMULA, r"\1'\2", regex=True)
+
+
+def unguarded(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Text without the apostrophes that `to_csv` adds."""
+    if not pc.any(pc.match_substring(text, "'")).as_py():
+        return text
+    text = pc.replace_substring_regex(text, f"^'({FORMULA}|{DIGIT_CODE[1:]})", r"\1")
+    return pc.replace_substring_regex(text, INNER_FORMULA.replace(")(", ")'("), r"\1\2")
 
 
 def to_xlsx(frame: pd.DataFrame) -> bytes:

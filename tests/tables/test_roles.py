@@ -1,0 +1,111 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from emview.tables import from_frame, read_table
+
+ROOT = Path(__file__).parents[2]
+N = 40
+rng = np.random.default_rng(0)
+X = rng.normal(size=N)
+COUNTS = rng.poisson(9, N)
+# The columns that are not features, where that is more than `truth`.
+NOT_FEATURES = {
+    "hmm_gaps": {"t": "time"},
+    "hmm_unseen_symbol": {"sequence": "id", "symbol": "category"},
+    "crabs": {"count": "weight"},
+    "earthquakes": {"year": "time"},
+    "nile": {"year": "time"},
+    "iris": {"species": "label"},
+    "penguins": {"species": "label", "island": "category", "sex": "category", "year": "ignored"},
+    "watermelon4": {"sample": "id", "quality": "label"},
+    "watermelon3": {"编号": "id", "好瓜": "label"}
+    | dict.fromkeys(["色泽", "根蒂", "敲声", "纹理", "脐部", "触感"], "category"),
+}
+
+
+def table_of(**columns):
+    return from_frame(pd.DataFrame(columns), "test")
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted([*ROOT.glob("tests/hard_inputs/*.csv"), *ROOT.glob("data/*.csv")]),
+    ids=lambda path: path.stem,
+)
+def test_the_projects_files(path):
+    table, frame = read_table(path.read_bytes(), path.name), pd.read_csv(path)
+    special = {"truth": "label", **NOT_FEATURES.get(path.stem, {})}
+    assert table.roles == {name: special.get(name, "feature") for name in frame}
+    assert from_frame(frame, path.name).roles == table.roles
+    pd.testing.assert_frame_equal(table.frame, frame, check_dtype=False, rtol=1e-14, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("", np.arange(N), "id"),
+        ("anything", rng.permutation(N) + 1, "id"),
+        ("anything", np.delete(np.arange(N + 2), [3, 9]), "id"),
+        ("CustomerID", rng.integers(1000, 9999, N), "id"),
+        ("学号", rng.integers(1000, 9999, N), "id"),
+        ("zip", ["01234", "56789"] * (N // 2), "id"),
+        ("index", X + 100, "feature"),
+        ("humid", COUNTS, "feature"),
+        ("time", np.abs(X), "feature"),
+        ("time", np.sort(X), "time"),
+        ("t", np.tile(np.arange(10), 4), "time"),
+        ("anything", np.arange(1900, 1900 + N), "time"),
+        ("when", pd.date_range("2024-01-01", periods=N), "time"),
+        ("weight", COUNTS + 60, "feature"),
+        ("count", COUNTS, "feature"),
+        ("sample_weight", COUNTS, "weight"),
+        ("remark", [f"visit {i % 33}" for i in range(N)], "ignored"),
+        ("region", ["north", "south"] * (N // 2), "category"),
+        ("类别", COUNTS % 3, "label"),
+        ("y", COUNTS, "feature"),
+        ("empty", [np.nan] * N, "ignored"),
+    ],
+)
+def test_a_column_beside_a_measurement(name, values, role):
+    assert list(table_of(x=X, **{name: values}).roles.values()) == ["feature", role]
+
+
+@pytest.mark.parametrize("name", ["freq", "count", "频数"])
+def test_counts_beside_bins_are_weights(name):
+    for bins in (np.arange(N), np.linspace(0.5, 0.7, N)):
+        assert table_of(v=bins, **{name: COUNTS}).roles == {"v": "feature", name: "weight"}
+    for other in ("year", "id"):
+        assert table_of(**{other: np.arange(N) + 1900, name: COUNTS}).features == [name]
+
+
+def test_an_open_last_bin_is_named():
+    lines = [f"{0.58 + i / 250:7.4f} {count:4}" for i, count in enumerate(COUNTS)]
+    table = read_table("\n".join(["  ratio freq", *lines, "    Inf    1"]).encode(), "bins")
+    assert table.roles == {"ratio": "feature", "freq": "weight"}
+    assert f"“Inf” in row {N + 1}" in table.notes[0]
+
+
+def test_anything_usable_is_fitted():
+    assert table_of(x=np.arange(N)).features == ["x"]
+    assert table_of(id=np.arange(N), time=np.sort(X)).features == ["time"]
+    assert table_of(species=["a", "b"] * 5).roles == {"species": "category"}
+    assert table_of(id=np.arange(N)).features == []
+
+
+def test_changing_roles():
+    table = table_of(x=X, n=COUNTS, species=["a", "b"] * (N // 2))
+    assert table.with_roles({"species": "category", "n": "weight"}).features == ["x", "species"]
+    assert table.features == ["x", "n"]
+    assert from_frame(table.frame, "", {"n": "label"}).columns("label") == ["n"]
+    for roles, message in [
+        ({"species": "feature"}, "holds text"),
+        ({"n": "label"}, "Only one"),
+        ({"x": "weight"}, "row 2 is blank or negative"),
+        ({"z": "id"}, "no column"),
+        ({"x": "boss"}, "not a role"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            table.with_roles(roles)
