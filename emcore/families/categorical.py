@@ -25,8 +25,9 @@ from emcore.families.symbols import BLANK, Symbols, as_symbols, encoded, found_i
 from emcore.seeding import draw
 
 MOST_DENSE_SYMBOLS = 8  # For each column, on average. With more, looking up beats multiplying.
-MOST_COORDINATES = 16  # For one column, in the space where starts look for groups,
-ALL_COORDINATES = 400  # and for all columns, as long as each gets two.
+MOST_AXES = 16  # Of the space in which starts look for groups.
+AXIS_ROWS = 5000
+AXIS_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,11 @@ class CategoricalObservations(LinearObservations):
         totals = np.add.reduceat(sums, self.firsts, axis=1)
         return sums, np.repeat(totals, self.sizes[self.sizes > 0], axis=1)
 
+    @property
+    def softness(self) -> float:
+        """More than usual: a row's own rare symbols would hold it in the group where it starts."""
+        return 0.5
+
     def valid(self, value: ArrayLike, k: int) -> Floats:
         return _as_probabilities(value, k, self.spans)
 
@@ -172,23 +178,30 @@ class CategoricalObservations(LinearObservations):
         return 0 if self.name in fixed else k * (self.width - len(self.firsts))
 
     @cached_property
-    def _places(self) -> list[Floats]:
-        """For each column, a point for each symbol, then the origin for a blank. Symbols are the
-        corners of a simplex or, if there are many, random points, which are about as even."""
-        most = min(MOST_COORDINATES, max(2, ALL_COORDINATES // len(self.spans)))
-        rng, places = np.random.default_rng(0), []
-        for size, span in zip(self.sizes, self.spans, strict=True):
-            shares = self.centre[0, span]
-            corners = np.eye(size) if size <= most else rng.standard_normal((size, most))
-            corners -= shares @ corners
-            # Two different symbols lie about as far apart as a standardised column's two halves.
-            corners *= np.sqrt(2 if size <= most else 2 / most)
-            places.append(np.vstack([corners, np.zeros(corners.shape[1])]))
-        return places
+    def _axes(self) -> Floats:
+        """(axes, symbols): the indicators' leading principal axes, by subspace iteration.
+
+        They hold what columns have in common, which is where groups show, in few coordinates.
+        """
+        rng, centre = np.random.default_rng(0), self.centre
+        rows = rng.permutation(self.n)[:AXIS_ROWS]
+        features, count = self.build(rows), min(MOST_AXES, self.width)
+        weights = np.ones(len(rows)) if self.weights is None else self.weights[rows]
+        axes = rng.standard_normal((count, self.width))
+        for _ in range(AXIS_ROUNDS):
+            along = features.log_joint(axes, -axes @ centre[0]) * weights
+            sums = -along.sum(axis=1, keepdims=True) * centre
+            features.add_to(sums, along)
+            axes = np.linalg.svd(sums, full_matrices=False)[2]
+        return axes
 
     def points(self, rows: slice) -> Floats:
-        columns = zip(self._places, self.positions[:, rows], self.spans, strict=True)
-        return np.hstack([own[np.maximum(at - span.start, BLANK)] for own, at, span in columns])
+        """Two different symbols lie about as far apart as a standardised column's two halves."""
+        axes = np.sqrt(2) * self._axes
+        filled = (self.positions[:, rows] != BLANK).astype(np.float64)
+        centres = np.column_stack([axes[:, span] @ self.centre[0, span] for span in self.spans])
+        along = Coded(self.positions[:, rows]).log_joint(axes, np.zeros(len(axes)))
+        return (along - centres @ filled).T
 
 
 def _as_probabilities(value: ArrayLike, k: int, spans: list[slice]) -> Floats:

@@ -195,7 +195,8 @@ class ProductObservations(Observations):
     @property
     def softness(self) -> float:
         """The least that any part asks for: any amount keeps probabilities off 0."""
-        return min(filter(None, (piece.softness for piece in self.pieces)), default=0.0)
+        asked = [super().softness, *(piece.softness for piece in self.pieces)]
+        return min(filter(None, asked), default=0.0)
 
     def release(self) -> None:
         for piece in self.pieces:

@@ -242,6 +242,17 @@ def test_an_unseen_symbol_is_named():
         trace.model.score(trace.parameters(), [["a", "x"], ["a", "z"]])
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("size", "d"), [(4, 8), (30, 5)])
+def test_the_default_start_finds_latent_classes(size, d, seed):
+    rng, model = np.random.default_rng(seed), Mixture(Categorical([range(size)] * d), 5)
+    odds = rng.dirichlet(np.full(size, 3 / size), (5, d)).reshape(5, -1)
+    truth = {"weights": rng.dirichlet(np.full(5, 3)), "probabilities": odds}
+    x = model.sample(truth, 1000, seed)[0]
+    found, best = (model.fit(x, start=start, max_iter=200) for start in ("best", truth))
+    assert found.log_likelihood > best.log_likelihood - 5  # A lost class costs tens of nats.
+
+
 def test_many_symbols_need_no_matrix_of_rows_by_symbols():
     tracemalloc.start()
     steps(Mixture(Categorical(), 2), np.arange(10_000) // 2, "kmeans", 2)
