@@ -52,6 +52,14 @@ def test_the_objective_never_falls_while_collapsing(code, kind):
         assert "collapsed" in trace.events[0].message
 
 
+@pytest.mark.parametrize("code", ["EEV", "VEV", "EVV", "EVE", "VVE"])
+@pytest.mark.parametrize("scales", [(1e-5, 1, 1e5, 1), (1, 1e-4, 1, 1e6)])
+def test_the_objective_never_falls_in_very_unequal_units(iris, code, scales):
+    trace = Mixture(Gaussian(code), 3).fit(iris[0] * scales, start="kmeans", max_iter=30, tol=0)
+    assert_climbs(trace)
+    assert trace.events == ()
+
+
 def slow_step(x, weights, parameters, covariance):
     """The log-likelihood and the next parameters, one row and one component at a time."""
     (n, d), k = x.shape, len(parameters["weights"])

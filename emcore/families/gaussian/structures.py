@@ -76,7 +76,7 @@ class Structure:
             along = np.maximum(diagonals(spreads), least)
             return from_diagonals(self._variances(along, sizes, volumes))
         if self.orientation == "V":
-            along, axes = np.linalg.eigh(spreads)
+            along, axes = _eigen(spreads)
             variances = self._variances(np.maximum(along, least), sizes, volumes)
         elif self.shape == "E":
             return _proportional(spreads, sizes, volumes, least)
@@ -106,9 +106,9 @@ class Structure:
         k, d, _ = spreads.shape
         # Matrices with common axes share them with any blend; an uneven one has no tied variances.
         blend = np.sqrt(np.arange(2, k + 2)) / np.trace(previous, axis1=1, axis2=2)
-        along, axes = np.linalg.eigh(np.tensordot(blend, previous, 1))
+        along, axes = _eigen(np.tensordot(blend, previous, 1))
         if along[0] > (1 - 1e-9) * along[-1]:  # Spheres: rounding alone would pick their axes.
-            axes = np.linalg.eigh(np.tensordot(sizes, spreads, 1))[1]
+            axes = _eigen(np.tensordot(sizes, spreads, 1))[1]
         turned = axes.T @ spreads @ axes
         variances = self._variances(np.maximum(diagonals(turned), least), sizes, sizes)
         for pairs in _disjoint_pairs(d):
@@ -123,6 +123,14 @@ class Structure:
             rotation[j, i], rotation[i, j] = np.sin(angle), -np.sin(angle)
             axes, turned = axes @ rotation, rotation.T @ turned @ rotation
         return axes, self._variances(np.maximum(diagonals(turned), least), sizes, sizes)
+
+
+def _eigen(matrices: Floats) -> tuple[Floats, Floats]:
+    """Variances along the principal axes, and the axes. The widest columns go first: only in that
+    order do the small variances keep their digits when the columns' units are very unequal."""
+    order = np.argsort(-diagonals(matrices).reshape(-1, matrices.shape[-1]).sum(axis=0))
+    along, axes = np.linalg.eigh(matrices[..., order[:, None], order])
+    return along, axes[..., np.argsort(order), :]
 
 
 def _proportional(spreads: Floats, sizes: Floats, volumes: Floats, least: float) -> Floats:
