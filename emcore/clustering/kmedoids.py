@@ -45,7 +45,8 @@ class Served(NamedTuple):
 
 
 class Swaps(Prototypes):
-    """`_rows` holds the medoids' row numbers, and `means` those rows."""
+    """`_rows` holds the medoids' row numbers, and `means` those rows. Only the first `_untried`
+    candidates have yet to be tried against these medoids."""
 
     objective_name = "sum of distances"
     search_rows = 400
@@ -60,7 +61,7 @@ class Swaps(Prototypes):
         return self._from(parameters["_rows"], points)
 
     def at_rows(self, rows: Ints) -> Parameters:
-        return {"means": self.space.x[rows], "_rows": rows}
+        return {"means": self.space.x[rows], "_rows": rows, "_untried": np.full(self.k, self.n)}
 
     def at(self, prototypes: ArrayLike) -> Parameters:
         """Each prototype moves to its nearest row."""
@@ -74,9 +75,10 @@ class Swaps(Prototypes):
 
     def evaluate(self, parameters: Parameters) -> Evaluation:
         objective = float(self.costs(parameters).min(axis=0) @ self.weights)
-        return Evaluation(objective, lambda: self._swept(parameters["_rows"].copy()))
+        return Evaluation(objective, lambda: self._swept(parameters))
 
-    def _swept(self, medoids: Ints) -> Update:
+    def _swept(self, parameters: Parameters) -> Update:
+        medoids, untried, swapped_at = parameters["_rows"].copy(), parameters["_untried"][0], 0
         distances = self._from(medoids)
         served = self._served(distances)
         troubles = empties(served.members.sum(axis=1))
@@ -84,16 +86,23 @@ class Swaps(Prototypes):
         # Sorted data would drag a medoid along one small swap at a time.
         candidates = candidates[np.random.default_rng(0).permutation(len(candidates))]
         for batch in slices(len(candidates), 4 * TILE // self.n):
+            if batch.start >= untried and not swapped_at:
+                break
             report("Trying other rows as medoids")
             rows = np.sort(candidates[batch])
-            offered = self._from(rows)
-            # A row goes to the newcomer or its own medoid; if that one leaves, to its second.
-            staying = np.minimum(offered, served.first)
-            extra = np.minimum(offered, served.second)
-            extra -= staying
-            totals = extra @ served.members.T + (staying @ self.weights)[:, None]
+            totals = self._after_swaps(rows, served)
             newcomer, leaver = np.unravel_index(totals.argmin(), totals.shape)
             if totals[newcomer, leaver] < (served.first @ self.weights) * (1 - REAL_GAIN):
-                medoids[leaver], distances[leaver] = rows[newcomer], offered[newcomer]
+                medoids[leaver], swapped_at = rows[newcomer], batch.stop
+                distances[leaver] = self._from(medoids[[leaver]])[0]
                 served = self._served(distances)
-        return Update(self.at_rows(medoids), troubles)
+        return Update(self.at_rows(medoids) | {"_untried": np.full(self.k, swapped_at)}, troubles)
+
+    def _after_swaps(self, rows: Ints, served: Served) -> Floats:
+        """(rows, k): the objective with each of these rows in place of each medoid."""
+        offered = self._from(rows)
+        # A row goes to the newcomer or its own medoid; if that one leaves, to its second.
+        leaving = np.minimum(offered, served.second, out=offered) @ served.members.T
+        staying = np.minimum(offered, served.first, out=offered) @ served.members.T
+        totals: Floats = leaving - staying + staying.sum(axis=1, keepdims=True)
+        return totals
