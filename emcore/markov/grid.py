@@ -48,6 +48,8 @@ class Grid:
         self.pieces = -(-lengths // self.depth)  # How many chunks each sequence takes.
         self.chunks = int(self.pieces.sum())
         self.openers = first_rows(self.pieces)  # The chunk with which each sequence begins.
+        self.opens = np.bincount(self.openers, minlength=self.chunks) > 0
+        self.opening = self.openers if len(lengths) > 1 else slice(0, 1)  # Quicker to index with.
         self.joined = self.chunks > len(lengths)  # Whether any sequence spans several chunks.
         self.cells: Ints | None = None  # Each row's chunk × depth + step, unless that is the row.
         if (lengths[:-1] % self.depth).any():
@@ -55,8 +57,10 @@ class Grid:
             self.cells = np.arange(self.n) + shifts.repeat(lengths)
 
     @cached_property
-    def padding(self) -> tuple[Ints, Ints]:
+    def padding(self) -> tuple[Ints | slice, Ints | int]:
         """The step and the chunk of each cell that holds no row."""
+        if self.cells is None:
+            return slice((self.n - 1) % self.depth + 1, None), -1
         spare = self.pieces * self.depth - self.lengths
         steps = self.depth - 1 - positions(spare)
         return steps, (self.openers + self.pieces - 1).repeat(spare)

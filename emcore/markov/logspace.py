@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from emcore.arrays import Floats, Ints, log, slices
+from emcore.arrays import Bools, Floats, Ints, log, slices
 from emcore.families.base import CACHE_VALUES
 from emcore.markov.grid import Grid, first_rows, followed
 from emcore.markov.scaled import Expectations
@@ -204,7 +204,7 @@ class Trellis:
 class ImpossibleRows(ValueError):
     """No path gets as far as these rows."""
 
-    def __init__(self, rows: np.ndarray) -> None:
+    def __init__(self, rows: Bools) -> None:
         self.rows = rows
         super().__init__(
             f"Row {int(rows.argmax()) + 1} is impossible under these parameters: no state that "

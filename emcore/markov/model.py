@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from emcore.arrays import Floats, Ints, Parameters, as_count, as_prior, require_distinct_rows
+from emcore.arrays import (
+    Floats,
+    Ints,
+    Parameters,
+    as_count,
+    as_prior,
+    as_shaped,
+    require_distinct_rows,
+)
 from emcore.em import observed
 from emcore.families.base import Family
 from emcore.markov.baum_welch import BaumWelch, checked_chain
@@ -124,7 +132,7 @@ class HMM:
         maps[:, 0] = _picked(chain["initial"], draws[:1])
         grid = Grid(np.array([n]), math.isqrt(n))
         states = grid.gathered(followed(grid.spread(maps, 0)))[0]
-        arrays = {name: np.asarray(value) for name, value in parameters.items()}
+        arrays = {name: _by_state(parameters[name], name, self.k) for name in self.family.names}
         return self.family.sample(arrays, states, rng), states
 
     def _chain(self, parameters: Mapping[str, ArrayLike]) -> Parameters:
@@ -132,6 +140,13 @@ class HMM:
         if missing := [name for name in names if name not in parameters]:
             raise ValueError(f"The parameters lack {', '.join(missing)}.")
         return checked_chain(parameters, self.k)
+
+
+def _by_state(value: ArrayLike, name: str, k: int) -> Floats:
+    shape = np.array(value, dtype=object).shape
+    if len(shape) < 2 or shape[0] != k:
+        raise ValueError(f"The {name} must have a row for each of the {k} states, as a fit's do.")
+    return as_shaped(value, shape, f"The {name}")
 
 
 def _picked(odds: Floats, draws: Floats) -> NDArray[np.uint8]:

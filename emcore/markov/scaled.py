@@ -8,6 +8,7 @@ too improbable to hold in a float, the caller uses logarithms instead.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +16,14 @@ import numpy as np
 from emcore.arrays import Floats, Ints, slices
 from emcore.families.base import CACHE_VALUES
 from emcore.markov.grid import Grid
+from emcore.progress import report
 
 LEAK = 1e-80
 MOST_LEAKED = 1e-14  # Expected leaked moves, which bounds the error of every posterior.
 LEAST_TOTAL = 1e-130  # Underflow costs at most 1e-308 / (LEAST_TOTAL × LEAK²).
 LEAST_LOG_DENSITY = -500.0  # Below the step's best. Two leaks would cost less, so it counts as 0.
-MOST_IN_TURN = 48  # More chunks than this are joined in pairs first.
+HEADROOM = 1e70  # Four matrices that sum to this multiply to between 1e40 and 1e280.
+MOST_DOUBLED = 6000  # Of chunks × k³. Past this, chunks are joined in pairs first.
 
 
 class Expectations(NamedTuple):
@@ -36,7 +39,7 @@ class Expectations(NamedTuple):
 def grid_for(lengths: Ints, k: int) -> Grid:
     """Deep chunks cost NumPy calls, and many chunks cost joins. Nothing is rescaled within a chunk,
     where each step loses about a factor k."""
-    balanced = math.isqrt(int(lengths.sum()) // 5) + 1
+    balanced = math.isqrt(int(lengths.sum()) * min(k, 6) // 28) + 1
     return Grid(lengths, min(balanced, int(130 / (1 + math.log(k + 1)))))
 
 
@@ -60,7 +63,7 @@ def expectations(
     weights: one for each sequence.
     """
     leaky, opening = transitions + LEAK, (initial + LEAK)[:, None]
-    onward = leaky.T.copy()
+    onward, multiply = leaky.T.copy(), _multiplier(densities[0].size)
     if grid.joined:
         messages = _between_chunks(grid, densities, opening, onward)
         if messages is None:
@@ -72,11 +75,11 @@ def expectations(
     # α_t = (Aᵀ α_t-1) b_t
     forward = np.empty_like(densities)
     alphas, emissions = list(forward), list(densities)
-    onward.dot(before, alphas[0])
-    alphas[0][:, grid.openers] = opening
+    multiply(onward, before, alphas[0])
+    alphas[0][:, grid.opening] = opening
     alphas[0] *= emissions[0]
     for previous, alpha, emission in zip(alphas, alphas[1:], emissions[1:], strict=False):
-        onward.dot(previous, alpha)
+        multiply(onward, previous, alpha)
         alpha *= emission
     totals = np.add.reduce(alphas[-1])  # P(chunk | all before it)
     if not totals.min() > LEAST_TOTAL:
@@ -95,13 +98,13 @@ def expectations(
     betas[-1][:] = beta
     for beta, earlier, emission in zip(betas[::-1], betas[-2::-1], emissions[::-1], strict=False):
         emission *= beta
-        leaky.dot(emission, earlier)
+        multiply(leaky, emission, earlier)
     emissions[0] *= betas[0]
 
     # ξ_t(i, j) = α_t-1(i) A_ij b_t(j) β_t(j)
     grid.pad(densities, 0)
-    firsts = np.add.reduce(emissions[0].take(grid.openers, axis=1), axis=1)
-    before[:, grid.openers] = 0
+    firsts = np.add.reduce(emissions[0][:, grid.opening], axis=1)
+    before[:, grid.opening] = 0
     moves = np.add.reduce(forward[:-1] @ densities[1:].transpose(0, 2, 1))
     moves += before.dot(emissions[0].T)
     if not LEAK * (moves.sum() + firsts.sum()) < MOST_LEAKED * lightest:
@@ -122,11 +125,12 @@ def _between_chunks(
     """(k, chunks) twice: α just before each chunk and β at its end, each summing to 1."""
     _, k, chunks = densities.shape
     transfers = np.empty((chunks, k, k))
-    entries = np.empty((k, k, chunks))
-    entries[:] = onward[:, :, None]
-    entries[:, :, grid.openers] = opening[:, :, None]  # A new sequence forgets the one before.
     for tile in slices(chunks, max(32, CACHE_VALUES // (3 * k * k))):
-        transfers[tile] = _transfers(entries[:, :, tile], densities[:, :, None, tile], onward).T
+        if tile.start:
+            report("Following the sequence")
+        # A new sequence forgets the one before.
+        entries = np.where(grid.opens[tile], opening[:, :, None], onward[:, :, None])
+        transfers[tile] = _transfers(entries, densities[:, :, None, tile], onward).T
     totals = transfers.reshape(chunks, -1).dot(np.ones(k * k))
     if not totals.min() > LEAST_TOTAL:
         return None
@@ -144,8 +148,9 @@ def _transfers(entries: Floats, densities: Floats, onward: Floats) -> Floats:
     product = np.multiply(entries, densities[0], order="C")
     moved = np.empty_like(product)
     flat, flat_moved = product.reshape(len(onward), -1), moved.reshape(len(onward), -1)
+    multiply = _multiplier(flat.size)
     for emission in densities[1:]:
-        onward.dot(flat, flat_moved)
+        multiply(onward, flat, flat_moved)
         np.multiply(moved, emission, product)
     return product
 
@@ -153,14 +158,9 @@ def _transfers(entries: Floats, densities: Floats, onward: Floats) -> Floats:
 def _joined(transfers: Floats) -> Floats:
     """(2, chunks, k): 1ᵀ times the matrices before each one, and those after it times 1."""
     count, k, _ = transfers.shape
-    messages = np.ones((2, count, k))
-    if count <= MOST_IN_TURN:
-        before, after, matrices = list(messages[0]), list(messages[1, ::-1]), list(transfers)
-        for message, matrix, result in zip(before, matrices, before[1:], strict=False):
-            message.dot(matrix, result)
-        for message, matrix, result in zip(after, matrices[::-1], after[1:], strict=False):
-            matrix.dot(message, result)
-        return messages
+    if count == 1 or count * k**3 <= MOST_DOUBLED:
+        return _doubled(transfers)
+    messages = np.empty((2, count, k))
     half = count // 2
     left, right = transfers[: 2 * half : 2], transfers[1::2]
     pairs = np.empty((count - half, k, k))
@@ -174,3 +174,27 @@ def _joined(transfers: Floats) -> Floats:
     messages[1, : 2 * half : 2] = np.einsum("cij,cj->ci", right, after_pair[:half])
     messages[1, -1] = after_pair[-1]
     return messages
+
+
+def _doubled(transfers: Floats) -> Floats:
+    """The same in fewer calls and more work: each round doubles the span of every product."""
+    count, k, _ = transfers.shape
+    # Backward is forward, reversed and transposed. A flat matrix begins each direction afresh.
+    products = np.ones((k, k, 2 * count))
+    products[:, :, 1:count] = transfers[:-1].transpose(1, 2, 0)
+    products[:, :, count + 1 :] = transfers[:0:-1].T
+    products *= HEADROOM
+    flat, measure = products.reshape(k * k, -1), np.full(k * k, 1 / HEADROOM)
+    for round_ in range((count - 1).bit_length()):
+        later = products[:, :, 2**round_ :]
+        later[:] = np.einsum("ijc,jlc->ilc", products[:, :, : -(2**round_)], later)
+        if round_ % 2:
+            flat /= measure.dot(flat)
+    messages: Floats = np.add.reduce(products).T.reshape(2, count, k)
+    messages[1] = messages[1, ::-1]
+    return messages
+
+
+def _multiplier(size: int) -> Callable[[Floats, Floats, Floats], object]:
+    """`dot` is the cheaper call, but it spends a pass on clearing its output."""
+    return np.ndarray.dot if size < 4000 else np.matmul

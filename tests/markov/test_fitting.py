@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from emcore import Gaussian
-from emcore.families.categorical import Categorical
-from emcore.families.poisson import Poisson
-from emcore.markov import HMM, hand_tables
+from emcore import HMM, Categorical, Gaussian, Poisson
+from emcore.markov import hand_tables
 
 TWO = HMM(Gaussian(), 2)
 LASTING = {"initial": [0.5, 0.5], "transitions": [[0.95, 0.05], [0.1, 0.9]]}
@@ -201,6 +199,8 @@ def test_limits():
         HMM(Gaussian(), 101)
     with pytest.raises(ValueError, match="lack means, covariances"):
         TWO.sample(LASTING, 5)
+    with pytest.raises(ValueError, match="a row for each of the 2 states"):
+        TWO.sample(LEVELS | {"means": [0, 1]}, 5)
     with pytest.raises(ValueError, match="100 steps at most"):
         hand_tables(TWO, LEVELS, np.zeros(101))
     with pytest.raises(ValueError, match="too extreme"):

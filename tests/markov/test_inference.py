@@ -138,3 +138,28 @@ def test_an_outlier_whose_likeliest_state_is_out_of_reach(spike):
 def test_padding_never_outgrows_the_data(lengths):
     for grid in (scaled.grid_for(np.array(lengths), 3), logspace.grid_for(np.array(lengths))):
         assert grid.depth * grid.chunks <= 2 * sum(lengths)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_scaled_pass_is_exact_or_declines(seed):
+    # Probabilities and densities of every magnitude, around the point where floats give out.
+    rng = np.random.default_rng(seed)
+    k, n = rng.integers(2, 6), rng.integers(2, 1500)
+    transitions = np.eye(k) + 10 ** -rng.uniform(0, rng.choice([3, 40, 200]), (k, k))
+    transitions /= transitions.sum(axis=1, keepdims=True)
+    initial = np.eye(k)[0]
+    stays = rng.exponential(10 ** rng.uniform(-1, 2.5), (n, k)).repeat(rng.choice([1, 60]), axis=0)
+    densities = stays[:n] - stays[:n].max(axis=1, keepdims=True)
+    total, smoothed, _, moves, _ = plain(densities, initial, transitions)
+    grid = scaled.grid_for(np.array([n]), k)
+    found = scaled.expectations(
+        grid, grid.spread(np.exp(densities.T), 1), initial, transitions, None
+    )
+    if found is None:
+        trellis = logspace.Trellis(
+            logspace.grid_for(np.array([n])), densities.T, initial, transitions
+        )
+        found = trellis.expectations(None)
+    assert found.log_likelihood == pytest.approx(total, rel=1e-11, abs=1e-10)
+    np.testing.assert_allclose(found.grid.gathered(found.states).T, smoothed, atol=1e-8)
+    np.testing.assert_allclose(found.moves, moves, atol=1e-6)

@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 from hmmlearn import hmm
 
-from emcore import Gaussian
-from emcore.families.categorical import Categorical
-from emcore.families.poisson import Poisson
-from emcore.markov import HMM, durations, episodes, filtered, hand_tables, next_state_odds
+from emcore import HMM, Categorical, Gaussian, Poisson
+from emcore.markov import durations, episodes, filtered, hand_tables, next_state_odds
 
 BALLS = ["red", "white", "red"]
 BOXES = {
