@@ -1,0 +1,5 @@
+"""EM Explorer: `streamlit run app.py`."""
+
+from emview.widgets import navigation
+
+navigation.run()

@@ -1,0 +1,1 @@
+"""Results as scenes for the player. Nothing here imports Streamlit."""

@@ -1,0 +1,1 @@
+"""Controls, session state and caches. With pages/ and the launcher, all that imports Streamlit."""

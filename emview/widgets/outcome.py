@@ -1,0 +1,108 @@
+"""How a run ended, what went wrong in it, and its headline numbers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from emview import changes, wording
+from emview.figures.views import view_of
+from emview.measures import ADJUSTED_RAND, SILHOUETTE, Judge, Measure, Reading
+from emview.recipe import BEST, Recipe
+from emview.runs import Run
+from emview.widgets import text
+from emview.widgets.memory import remembered
+from emview.widgets.session import FIT, Workspace
+
+CRITERIA = {
+    "AIC": "The misfit, −2 × log-likelihood, plus 2 for each parameter. Lower is better.",
+    "BIC": "The misfit, −2 × log-likelihood, plus log(rows) for each parameter. Lower is better.",
+}
+MOST_WARNINGS = 3
+
+
+def ending(run: Run, workspace: Workspace = FIT) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="ending"):
+        if not run.iterates:
+            text.sentence(view_of(run, workspace.recipe).summary())
+            return
+        text.sentence(wording.ending(run.trace))
+        if not run.trace.converged and workspace.recipe.stopping:
+            _button("Run to convergence", lambda recipe: replace(recipe, stopping={}), workspace)
+
+
+def troubles(run: Run, workspace: Workspace = FIT) -> None:
+    """Events that still matter at the last step, each kind with its remedies."""
+    if not run.iterates:
+        return
+    trace = run.trace
+    if redundant := [f"“{run.inputs.columns[c]}”" for c in trace.method.redundant_columns]:
+        text.info(
+            f"Left out, as adding nothing: {', '.join(redundant)}. A column that is constant or "
+            "follows from the others tells no rows apart."
+        )
+    lasting = [event for event in trace.events if (event.kind, event.index) in trace.troubles]
+    if not lasting:
+        return
+    others = len(lasting) - MOST_WARNINGS
+    messages = [wording.event_message(event) for event in lasting[:MOST_WARNINGS]]
+    text.warning(
+        " ".join(messages + [f"So did {wording.counted(others, 'other')}."] * (others > 0))
+    )
+    with st.container(horizontal=True):
+        if workspace.recipe.start_kind != "best":
+            _button("Try the best of several starts", lambda r: replace(r, start=BEST), workspace)
+        if trace.collapsed and run.options.get("prior") == 0:
+            _button(
+                "Keep components broad with a prior", lambda r: r.with_options(prior=1.0), workspace
+            )
+        if run.k > 1 and "k" in run.options:
+            _button(
+                f"Use k = {run.k - 1}", lambda r: changes.with_option(r, "k", run.k - 1), workspace
+            )
+
+
+def _button(label: str, edit: Callable[[Recipe], Recipe], workspace: Workspace) -> None:
+    st.button(label, on_click=workspace.change, args=[edit], size="small")
+
+
+def judge_of(run: Run) -> Judge:
+    return Judge(run.inputs, run.options.get("standardise", run.dataset.scaled))
+
+
+def reading_of(run: Run, measure: Measure) -> Reading:
+    key = run.key, measure.name
+    return remembered("readings", key, lambda: judge_of(run).measure(measure, run.labels), keep=40)
+
+
+def show_reading(measure: Measure, reading: Reading) -> None:
+    shown = "undefined" if math.isnan(reading.value) else wording.number(reading.value, 4, 1)
+    label = measure.name + " (sample)" * ("sample of" in reading.note)
+    st.metric(label, shown, help=f"{measure.help} {text.escaped(reading.note)}", width="content")
+
+
+def likelihood_metrics(run: Run) -> None:
+    trace = run.trace
+    mark = " (inflated)" * trace.collapsed
+    hint = "How probable the model makes the data, on a log scale. Higher is better."
+    st.metric(
+        "Log-likelihood" + mark, wording.score(trace.log_likelihood), help=hint, width="content"
+    )
+    for (name, meaning), value in zip(CRITERIA.items(), (trace.aic, trace.bic), strict=True):
+        hint = f"{meaning} This model has {wording.counted(trace.n_parameters, 'parameter')}."
+        st.metric(
+            name, "not comparable" if mark else wording.score(value), help=hint, width="content"
+        )
+
+
+def headline_metrics(run: Run) -> None:
+    with st.container(horizontal=True, gap="medium", key="headline"):
+        if run.entry.has_likelihood:
+            likelihood_metrics(run)
+        elif run.iterates:
+            name = wording.capitalised(run.trace.method.objective_name)
+            st.metric(name, wording.score(run.trace.objective[-1]), width="content")
+        measures = [SILHOUETTE] * bool(run.inputs.numeric)
+        for measure in measures + [ADJUSTED_RAND] * (run.inputs.labels is not None):
+            show_reading(measure, reading_of(run, measure))

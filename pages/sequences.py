@@ -1,0 +1,6 @@
+"""The sequences page."""
+
+from emview.widgets import navigation
+from emview.widgets.session import FIT
+
+navigation.begin(FIT)
