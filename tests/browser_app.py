@@ -18,6 +18,12 @@ FLAGS = ["--disable-background-networking", "--disable-component-update", "--dis
 SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 PATIENCE_MS = 90_000
+WITHOUT_WEBGL = """{
+  const getContext = HTMLCanvasElement.prototype.getContext;
+  HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+    return kind.includes("webgl") ? null : getContext.call(this, kind, ...rest);
+  };
+}"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -67,9 +73,11 @@ def chromium(webgl=True):
 class Visitor:
     """One person in a fresh browser profile."""
 
-    def __init__(self, browser, url, viewport=LAPTOP, **settings):
+    def __init__(self, browser, url, viewport=LAPTOP, webgl=True, **settings):
         self.context = browser.new_context(viewport=viewport, **settings)
         self.context.set_default_timeout(PATIENCE_MS)
+        if not webgl:
+            self.context.add_init_script(WITHOUT_WEBGL)
         self.page, self.errors, self.requests = self.context.new_page(), [], []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
