@@ -18,7 +18,6 @@ from emview.tables.writers import unguarded
 
 Cells: TypeAlias = pa.ChunkedArray
 ANY_NUMBER = "|".join(spelling.NUMBER.values())
-WHOLE_OR_EMPTY = "^(?:-?[1-9][0-9]{0,14}|0|)$"
 FULL_WIDTH_NUMBER = "^[-0-9.]*[０-９．－][-0-9.０-９．％]*$"
 MARK_ROWS = 5000  # Nearly always enough to show a column's decimal mark.
 
@@ -71,8 +70,8 @@ def type_columns(columns: dict[str, Cells], reading: Reading) -> Typed:
     for name, cells in columns.items():
         if not pa.types.is_string(cells.type):
             marks[name] = "."
-        elif pc.all(pc.match_substring_regex(cells, WHOLE_OR_EMPTY)).as_py():
-            columns[name] = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
+        elif (plain := _plain_numbers(cells)) is not None:
+            columns[name], marks[name] = plain
         elif (numeric := _numeric_cells(name, cells)) is not None:
             candidates[name] = numeric
             marks[name] = _own_mark(numeric[:MARK_ROWS]) or _own_mark(numeric[MARK_ROWS:])
@@ -92,6 +91,7 @@ def type_columns(columns: dict[str, Cells], reading: Reading) -> Typed:
         else:
             typed.add_numbers(name, cells.to_numpy())
         typed.columns[name] = _whole_if_possible(typed.columns[name])
+        del cells, numeric
         pa.default_memory_pool().release_unused()
     return typed
 
@@ -117,6 +117,19 @@ def _rewritten(cells: Cells, pattern: str, form: Literal["NFC", "NFKC"]) -> Cell
     return pa.chunked_array(
         [pc.replace_with_mask(cells.combine_chunks(), chosen, pa.array(normal))]
     )
+
+
+def _plain_numbers(cells: Cells) -> tuple[Cells, str | None] | None:
+    """A short cut for a column of unadorned numbers: its floats, and its decimal mark if any."""
+    mark = _own_mark(cells[:MARK_ROWS])
+    fraction = f"(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]{{1,2}})?" if mark else ""
+    pattern = f"^(?:-?(?:[1-9][0-9]{{0,14}}|0){fraction}|)$"
+    for part in (cells[:MARK_ROWS], cells[MARK_ROWS:]):
+        if not pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py():
+            return None
+    if mark == ",":
+        cells = pc.replace_substring(cells, ",", ".")
+    return pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64()), mark
 
 
 def _numeric_cells(name: str, cells: Cells) -> Cells | None:

@@ -22,10 +22,11 @@ BLOCK_CELLS = 200_000  # Python strings are large, so only this many exist at on
 FOOTER_ROWS = 12
 SUBTOTAL = r"(?i)^(sub-? ?total|小计|小計)"
 TOTAL = re.compile(
-    r"(grand )?(totals?|sum|summe|gesamt|mean|average|avg|median|std|sd|min|max|count)[:：]?"
-    r"|total\b.*|(合\s*计|总\s*计|合計|總計|总和|汇总|平均值?|均值)[:：]?",
-    re.IGNORECASE,
+    r"(?i)((grand )?totals?|sum|summe|gesamt|mean|average|avg|median|std"
+    r"|合\s*计|总\s*计|合計|總計|总和|汇总|平均[值分数]?|均值)[:：]?"
 )
+# Only under numbers: in a column of names, Max is somebody.
+STATISTIC = re.compile(r"(?i)(min|max|count|sd|total\b.*)[:：]?")
 FOOTNOTE = re.compile(
     r"(sources?|notes?|注|备注|说明|(数据|资料)?来源)\s*[:：]|\*|\(\d+ rows", re.I
 )
@@ -119,7 +120,7 @@ class Grid:
         taken = {i for rows in found.values() for i in rows}
         subtotals = np.flatnonzero(matching(first, SUBTOTAL).to_numpy()).tolist()
         footer = self._footer(places, taken)
-        totals = [i for i in footer if TOTAL.fullmatch(next(filter(None, self._row(i))))]
+        totals = [i for i in footer if filled(self._row(i)) > 1]
         found["total row"] = sorted(
             {*totals, *(subtotals if len(subtotals) < len(places) / 2 else [])}
         )
@@ -139,8 +140,10 @@ class Grid:
                 break
             once = pc.sum(pc.equal(self.columns[j], cell)).as_py() == 1
             leads = not any(above[:j])
-            total = TOTAL.fullmatch(cell) and not any(map(is_word, row[j + 1 :]))
-            apart = i > before + 1 or (is_number(above[j]) and " " in cell and filled(above) > 1)
+            named = TOTAL.fullmatch(cell) or (is_number(above[j]) and STATISTIC.fullmatch(cell))
+            total = named and not any(map(is_word, row[j + 1 :]))
+            sentence = " " in cell or len(cell) > 8
+            apart = sentence and (i > before + 1 or (is_number(above[j]) and filled(above) > 1))
             note = filled(row) == 1 and (FOOTNOTE.match(cell) or apart)
             if not (once and leads and (total or note)):
                 break

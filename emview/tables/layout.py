@@ -182,8 +182,8 @@ class _Shape:
     def _merit(self, i: int) -> tuple[bool, bool, bool, int, int]:
         row = self.names(i)
         names = sum(bool(row[j]) for j in self.used if j < len(row))
-        fresh = not any(row[j] in self.columns[j] for j in self.used if any(row[j : j + 1]))
-        fresh = fresh or row in self.body  # A header may be repeated on each page.
+        repeated = row in self.rows[i + 1 :]  # As a header is, on each page of a report.
+        fresh = repeated or not any(self._recurs(i, j) for j in self.used)
         return extent(row) <= self.width, not self.is_units(i), fresh, names, i
 
     def _is_title(self, i: int) -> bool:

@@ -31,7 +31,15 @@ def read_parquet(raw: bytes) -> pd.DataFrame:
 def _series(cells: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_decimal(cells.type) or pa.types.is_dictionary(cells.type):
         cells = cells.cast(pa.string())
+    if cells.type in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(cells.type):
+        return cells.to_pandas().map(_spelled, na_action="ignore")
+    if pa.types.is_integer(cells.type) and cells.null_count:  # As floats, long ids lose digits.
+        cells = cells.cast(pa.string())
     return cells.to_pandas(date_as_object=False)
+
+
+def _spelled(cell: bytes) -> str:
+    return cell.decode(errors="backslashreplace")
 
 
 def _check(raw: bytes, file: pq.ParquetFile) -> None:

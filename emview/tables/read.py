@@ -75,12 +75,16 @@ def _type_frame(frame: pd.DataFrame) -> Typed:
     names = unique_names([str(name) for name in frame.columns], typed.notes)
     for name, (_, column) in zip(names, frame.reset_index(drop=True).items(), strict=True):
         column = column.infer_objects()
+        if pd.api.types.infer_dtype(column) == "boolean" and column.hasnans:
+            column = column.astype("boolean")
         if column.dtype.kind == "M" or (column.dtype.kind in "biu" and not column.hasnans):
             typed.columns[name] = column
-        elif column.dtype.kind in "biuf":
+        elif column.dtype.kind in "bf":
             typed.add_numbers(name, as_floats(column).copy())
         else:
-            text = pa.chunked_array([pa.array(column.astype("str").str.strip())]).cast(pa.string())
+            text = pa.chunked_array([pa.array(column.astype("string").str.strip())]).cast(
+                pa.string()
+            )
             one = type_columns({name: text}, WORK_IT_OUT)
             typed.columns |= one.columns
             typed.set_aside |= one.set_aside

@@ -146,7 +146,10 @@ def propose(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> tuple[dict[str, R
         f"Column {quoted(column.name)} is not fitted: its text has {column.distinct:,} "
         "different values, too many for a category."
         for column in columns
-        if roles[column.name] == "ignored" and column.kind == "text" and not column.repeats
+        if roles[column.name] == "ignored"
+        and column.kind == "text"
+        and not column.repeats
+        and column.distinct > 1
     ]
     return roles, notes
 

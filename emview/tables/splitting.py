@@ -128,7 +128,7 @@ def content(lines: list[str]) -> list[str]:
 def _later(lines: list[str]) -> list[str]:
     """Lines that are past any titles."""
     lines = content(lines)
-    return lines[len(lines) // 3 :]
+    return lines[max(len(lines) // 3, len(lines) == 2) :]
 
 
 def _merit(lines: list[str], separator: str) -> float:

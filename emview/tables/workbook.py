@@ -49,7 +49,7 @@ def _read(book: CalamineWorkbook, package: Package, reading: Reading) -> Grid:
 
     def load(name: str) -> CalamineSheet:
         package.check_sheet(name)
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
     # A cover sheet of notes often comes before the table.
     candidates = used if reading.sheet is None else [reading.sheet]

@@ -85,15 +85,24 @@ def test_workbooks_parquet_and_our_own_exports(seed):
         read_table(file.getvalue(), "", Reading(sheet="other"))
 
 
-@pytest.mark.parametrize("late", ["oops,7", "1.5", "", "# a remark", "Inf,007", '1.5, "8"', "x,y"])
+@pytest.mark.parametrize(
+    "late", ["oops,7", "1.5", "", "# a remark", "Inf,007", '1.5, "8"', "x,y", "NA,NA"]
+)
 def test_the_fast_parser_agrees_with_the_careful_one(late, monkeypatch):
-    lines = [f"{i / 8},{i % 7}" for i in range(600)]
+    lines = [f"{i / 8},{i % 7 / 4}" for i in range(600)]
     raw = "\n".join(["Title", "", "x,y", *lines[:500], late, *lines[500:]]).encode()
     fast = read_table(raw, "")
     monkeypatch.setattr(text, "_parse_regular", lambda *_: None)
     careful = read_table(raw, "")
     pd.testing.assert_frame_equal(fast.frame, careful.frame)
     assert (fast.summary, fast.notes) == (careful.summary, careful.notes)
+
+
+def test_a_stray_word_after_the_first_block_leaves_earlier_numbers_exact():
+    values = np.random.default_rng(0).normal(size=60_000) * 10.0 ** (np.arange(60_000) % 40 - 20)
+    table = read_table("\n".join(["x", *map(repr, values.tolist()), "oops"]).encode(), "")
+    np.testing.assert_array_equal(table.frame["x"], [*values, np.nan])
+    assert "“oops” in row 60,001" in table.notes[0]
 
 
 def test_a_clean_file_is_parsed_once_and_not_by_python(monkeypatch):

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from emview.tables import read_table, to_csv, to_xlsx
+from emview.tables import Reading, read_table, to_csv, to_xlsx
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "{=1}", "a;=1", "<r><t>x</t></r>"]
 
@@ -49,6 +49,14 @@ def test_chinese_and_long_ids_survive():
 def test_infinity_and_old_dates_are_text_in_a_workbook():
     frame = pd.DataFrame({"x": [-np.inf], "day": pd.to_datetime(["1871-01-01"])})
     assert list(sheet_of(frame).values)[1] == ("-inf", "1871-01-01 00:00:00")
+
+
+def test_a_workbook_keeps_odd_text_times_and_every_block_of_rows(monkeypatch):
+    monkeypatch.setattr("emview.tables.writers.BLOCK_CELLS", 4)
+    times = pd.date_range("2024-01-31 08:30", periods=5)
+    frame = pd.DataFrame({"text": ["a\x01b", "_x0041_", "<&>", "a\nb", "😀"], "when": times})
+    pd.testing.assert_frame_equal(read_table(to_xlsx(frame), "", Reading(header=True)).frame, frame)
+    assert [cell.value for cell in sheet_of(frame)["B"]][1:] == list(times)
 
 
 def test_nothing_is_written_to_disk(monkeypatch):
