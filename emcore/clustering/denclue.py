@@ -19,6 +19,7 @@ from emcore.progress import report
 TOGETHER = 0.1  # Climbers in one grid cell of this side go on as one.
 ARRIVED = 1e-3  # A climber stops after a shorter step.
 SAME_PEAK = 0.25
+WIDEST_PASS = 10.0
 FURTHEST = 30.0  # The kernel is taken as flat beyond this: processors slow down near zero.
 MOST_STEPS = 500
 STAGES = (0, 1, 2, 3, 5, 8, 13, 21, 34, 55)  # The steps that are kept, besides the last.
@@ -111,13 +112,13 @@ def _proposed_bandwidth(points: Floats) -> float:
 
 
 def _proposed_threshold(highest: float, clusters_at: Callable[[float], Ints]) -> float:
-    """Of the lower levels where the clusters are steadiest, the first that leaves fewest."""
+    """Of the middle levels where the clusters are steadiest, the first that leaves fewest."""
     step = highest**0.5 / LEVELS  # Of √f, which chance moves by about 0.3 at every height.
     levels = (step * np.arange(1, LEVELS + 1)) ** 2
-    steady = levels[steadiest(map(clusters_at, levels), least=0.3 / step)]
+    steady = levels[steadiest(map(clusters_at, levels), least=min(0.3 / step, LEVELS / 12))]
     # With no steady split, the level has only to stay clear of the bumps in the tails.
     tails = levels[LEVELS // 5 : LEVELS // 2]
-    choices = steady[len(steady) // 4 : len(steady) // 2 + 1] if len(steady) else tails
+    choices = steady[len(steady) // 4 : 3 * len(steady) // 4 + 1] if len(steady) else tails
     return float(min(choices, key=lambda level: numbered(clusters_at(level)).max()))
 
 
@@ -180,13 +181,18 @@ def _passes(hills: _Hills, peak_of: Ints) -> tuple[Ints, Ints, Floats]:
     """Pairs of peaks, and a height that a way between them keeps to.
 
     The way goes down one row's climb, straight across to a neighbouring row, and up its climb. The
-    density across is taken at both ends and the middle.
+    density across is taken at both ends and at least once a bandwidth between them.
     """
     first = distinct(hills.points)[0]
     points, peak_of = hills.points[first], peak_of[first]
     _, near = nearest(points, 2, 1, keep=min(NEIGHBOURS, len(points)))
-    a, place = np.nonzero(peak_of[:, None] != peak_of[near.rows])
+    a, place = np.nonzero((peak_of[:, None] != peak_of[near.rows]) & (near.distances < WIDEST_PASS))
     b = near.rows[a, place]
     rows, end = np.unique([a, b], return_inverse=True)
-    ends = hills.density(points[rows])[end].reshape(2, -1).min(axis=0)
-    return peak_of[a], peak_of[b], np.minimum(ends, hills.density((points[a] + points[b]) / 2))
+    lowest = hills.density(points[rows])[end].reshape(2, -1).min(axis=0)
+    pieces = 2 * np.ceil(near.distances[a, place] / 2)  # An even number, to include the middle.
+    for piece in range(1, int(pieces.max(initial=0))):
+        long = pieces > piece
+        between = points[a[long]] + (piece / pieces[long, None]) * (points[b] - points[a])[long]
+        lowest[long] = np.minimum(lowest[long], hills.density(between))
+    return peak_of[a], peak_of[b], lowest

@@ -10,6 +10,7 @@ from emcore.arrays import Floats, Ints, as_count
 from emcore.clustering.result import NOISE
 
 LEVELS = 60  # How many density levels are tried.
+FEW_ROWS = 100  # Under this no split can be told from chance, so weaker ones are shown.
 SIZEABLE = 0.04  # The share of the rows from which a cluster has a say in the choice of level.
 
 
@@ -51,6 +52,7 @@ def steadiest(labellings: Iterable[Ints], least: float) -> range:
         shares = np.bincount(labels - NOISE)[1:] / len(labels)
         sizeable = shares[shares >= max(SIZEABLE, 3 / len(labels))]
         levels.append((len(sizeable), level, sizeable.sum() ** 2))
+    least *= min(1, len(labels) / FEW_ROWS) ** 2
     best, best_score = range(0), 0.0
     for count, run in groupby(levels, key=lambda level: level[0]):
         _, places, votes = zip(*run, strict=True)
@@ -71,12 +73,14 @@ def proposed_radius(
     radius = float(ascending[knee(ascending)])
     if radius == 0:  # Most rows have enough copies to be cores at any radius.
         return radius
-    radii = np.geomspace(max(ascending[len(ascending) // 4], radius / 20), 2.5 * radius, LEVELS)
+    d = min(max(d, 2), 5)  # Density goes as radius^-d, though wide data seldom fills its columns.
+    low, high = max(ascending[len(ascending) // 4], radius / 20), 6 ** (1 / d) * radius
+    radii = np.geomspace(low, high, LEVELS)
     # Chance moves the logarithm of a k-distance by about 1 / (d √k).
-    least = 0.5 / (min(d, 5) * min_points**0.5) / np.log(radii[1] / radii[0])
+    least = 0.4 / (d * min_points**0.5) / np.log(radii[1] / radii[0])
     steady = radii[steadiest(clusters_at(radii), least)]
     if not len(steady):
         return radius
-    # Clusters that have only just formed are ragged, so keep away from the low end.
-    low = min(steady[int(0.8 * (len(steady) - 1))], 1.3 * steady[0])
-    return float(np.clip(radius, low, steady[-1]))
+    # At the low end the clusters are still ragged, and at the high end about to join.
+    inner, high = steady[(np.array([0.8, 0.95]) * (len(steady) - 1)).astype(np.intp)]
+    return float(np.clip(radius, min(1.7 ** (1 / d) * steady[0], inner), high))
