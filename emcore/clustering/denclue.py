@@ -15,6 +15,7 @@ from emcore.clustering.result import NOISE, Clustering
 from emcore.distances import Distance, Minkowski, Space, pairwise_squared
 from emcore.progress import report
 
+FINEST = 1e-12  # Of the data's extent. Under a smaller bandwidth, rounding would swamp the steps.
 # Lengths are in bandwidths.
 TOGETHER = 0.1  # Climbers in one grid cell of this side go on as one.
 ARRIVED = 1e-3  # A climber stops after a shorter step.
@@ -70,8 +71,9 @@ class DENCLUE:
         if space.p != 2:
             raise ValueError("DENCLUE's kernel needs a Euclidean distance. Set the order to 2.")
         space.restore(space.points[:1])  # Refuses categories before the work, not after it.
-        bandwidth = float(self.bandwidth or _proposed_bandwidth(space.points))
-        if not bandwidth * 1e12 >= np.abs(space.points).max():
+        finest = FINEST * np.abs(space.points).max()
+        bandwidth = float(self.bandwidth or max(_proposed_bandwidth(space.points), finest))
+        if bandwidth < finest:
             raise ValueError(f"A bandwidth of {bandwidth:g} is too small for this data. Raise it.")
         hills = _Hills(space.points / bandwidth)
         stages = _climb(hills)
@@ -85,7 +87,9 @@ class DENCLUE:
             root = roots(len(peaks), a[joined], b[joined])
             return np.where(heights >= level, root, NOISE)[peak_of]
 
-        threshold = self.threshold or _proposed_threshold(heights.max(), clusters_at)
+        threshold = self.threshold or _proposed_threshold(
+            heights.max(), peaks.shape[1], clusters_at
+        )
         return DENCLUEClustering(
             numbered(clusters_at(threshold)),
             bandwidth,
@@ -106,16 +110,19 @@ def _proposed_bandwidth(points: Floats) -> float:
     if len(different) == 1:
         return 1.0
     steps = len(different) / len(points) ** 0.5  # √n rows are about this many different rows.
-    count = min(len(different), 1 + max(1, round(steps)))
+    wider = 3 if points.shape[1] == 1 else 1  # On a line there is no way around a chance dip.
+    count = min(len(different), 1 + (round(steps * wider) if steps >= 1 else 1))
     share = 0.55 if steps >= 1 else 0.3  # Rows that repeat this often deserve peaks of their own.
     return share * float(np.median(nearest(different, 2, count, keep=0)[0]))
 
 
-def _proposed_threshold(highest: float, clusters_at: Callable[[float], Ints]) -> float:
+def _proposed_threshold(highest: float, d: int, clusters_at: Callable[[float], Ints]) -> float:
     """Of the middle levels where the clusters are steadiest, the first that leaves fewest."""
     step = highest**0.5 / LEVELS  # Of √f, which chance moves by about 0.3 at every height.
     levels = (step * np.arange(1, LEVELS + 1)) ** 2
-    steady = levels[steadiest(map(clusters_at, levels), least=min(0.3 / step, LEVELS / 12))]
+    steady = levels[
+        steadiest(map(clusters_at, levels), least=min((0.3 if d > 1 else 0.7) / step, LEVELS / 12))
+    ]
     # With no steady split, the level has only to stay clear of the bumps in the tails.
     tails = levels[LEVELS // 5 : LEVELS // 2]
     choices = steady[len(steady) // 4 : 3 * len(steady) // 4 + 1] if len(steady) else tails

@@ -73,11 +73,12 @@ def proposed_radius(
     radius = float(ascending[knee(ascending)])
     if radius == 0:  # Most rows have enough copies to be cores at any radius.
         return radius
+    # Chance moves the logarithm of a k-distance by about 1 / (d √k).
+    chance = 0.4 / min(d, 5) if d > 1 else 1.5  # On a line there is no way around a chance gap.
     d = min(max(d, 2), 5)  # Density goes as radius^-d, though wide data seldom fills its columns.
     low, high = max(ascending[len(ascending) // 4], radius / 20), 6 ** (1 / d) * radius
     radii = np.geomspace(low, high, LEVELS)
-    # Chance moves the logarithm of a k-distance by about 1 / (d √k).
-    least = 0.4 / (d * min_points**0.5) / np.log(radii[1] / radii[0])
+    least = chance / min_points**0.5 / np.log(radii[1] / radii[0])
     steady = radii[steadiest(clusters_at(radii), least)]
     if not len(steady):
         return radius

@@ -16,6 +16,7 @@ TOLERANCE = (
 GAIN = 1e3  # The most that one filter favours one vector over another.
 MOST_DEGREE = 400
 MOST_FILTERS = 60
+UNRESOLVED = MOST_DEGREE**-2  # Filters cannot part closer eigenvalues; in the end any mix will do.
 
 
 class Graph(NamedTuple):
@@ -50,16 +51,17 @@ class _Sparse:
 
 
 def lowest(graph: Graph, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """The `count` smallest eigenvalues and their (n, count) eigenvectors. The graph must have no
-    more than `count` separate pieces."""
+    """The `count` smallest eigenvalues and their (n, count) eigenvectors."""
     n, a, b, weights = graph
     root_degrees = np.sqrt(np.bincount(a, weights))
     entries = (a == b) - weights / (root_degrees[a] * root_degrees[b])
     # Each piece has the eigenvalue 0, with D^½ on its rows and 0 elsewhere.
     piece = numbered(roots(n, a, b))
-    known = (piece[:, None] == np.arange(piece.max() + 1)) * root_degrees[:, None]
+    known = (piece[:, None] == np.arange(min(piece.max() + 1, count))) * root_degrees[:, None]
     known /= np.linalg.norm(known, axis=0)
     wanted = count - known.shape[1]
+    if not wanted:
+        return np.zeros(count), known
     if n <= max(DENSE_ROWS, 5 * count):
         matrix = 3 * known @ known.T  # Lifts those above the rest, which are at most 2.
         matrix[a, b] += entries
@@ -78,13 +80,14 @@ def _iterated(
     laplacian, diagonal = _Sparse(graph, entries), graph.a == graph.b
     top = 2 * entries[diagonal].max()  # No eigenvalue is larger (Gershgorin).
     vectors = rng.standard_normal((graph.n, wanted + SPARE + wanted // 4))
-    for _ in range(MOST_FILTERS):
+    for filters in range(MOST_FILTERS):
         vectors = np.linalg.qr(np.hstack([known, vectors]))[0][:, known.shape[1] :].copy()
         images = laplacian @ vectors
         values, turn = np.linalg.eigh(vectors.T @ images)
         vectors = vectors @ turn
         residuals = np.linalg.norm(images @ turn - vectors * values, axis=0)
-        if (residuals[:wanted] <= TOLERANCE * values[-1]).all():
+        floor = UNRESOLVED if filters > MOST_FILTERS // 3 else 0
+        if (residuals[:wanted] <= max(TOLERANCE * values[-1], floor)).all():
             return values, vectors
         # T_m((centre - L) / half) is within ±1 above the block's top eigenvalue, and soars below.
         half = max(top - values[-1], top / 4) / 2

@@ -99,10 +99,14 @@ def nearest(points: Floats, p: float, count: int, keep: int) -> tuple[Floats, Ne
 
 def _smallest(distances: Floats, count: int) -> tuple[Ints, Floats]:
     """The places and values of each row's smallest entries, in order."""
-    each = np.arange(len(distances))[:, None]
-    places = np.argpartition(distances, count - 1)[:, :count]
-    places = places[each, distances[each, places].argsort()]
-    return places, distances[each, places]
+    # Sorting is much quicker than arg-sorting, so each place rides in its value's last few bits.
+    width = distances.shape[1]
+    spare = (1 << width.bit_length()) - 1
+    keys = np.bitwise_and(distances.view(np.int64), ~spare, order="C")
+    keys |= np.arange(width)
+    keys.partition(count - 1)
+    places = np.sort(keys[:, :count]) & spare
+    return places, distances[np.arange(len(distances))[:, None], places]
 
 
 def distinct(rows: np.ndarray) -> tuple[Ints, Ints, Ints]:

@@ -59,17 +59,20 @@ class Spectral:
         first, copy_of, sizes = distinct(space.points)
         n = len(first)
         neighbours = min(n - 1, self.neighbours or max(2, round(min(n / 5, 2 * np.log(n)))))
-        graph = _graph(space.points[first], space.p, sizes, neighbours, self.k)
+        graph = _graph(space.points[first], space.p, sizes, neighbours)
         rng = np.random.default_rng(as_count(seed, "The seed", least=0))
         values, vectors = lowest(graph, min(n, self.k + FURTHER), rng)
+        piece = roots(n, graph.a, graph.b)
+        if len(np.unique(piece)) > self.k:  # Any mix of the pieces is then an eigenvector.
+            vectors = np.eye(self.k)[_grouped(space.points[first], space.p, piece, self.k)]
         vectors = vectors[copy_of, : self.k]
         embedding = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         clusters = numbered(KMeans(self.k).fit(embedding, seed=seed).labels())
         return SpectralClustering(clusters, neighbours, embedding, values)
 
 
-def _graph(points: Floats, p: float, sizes: Ints, neighbours: int, k: int) -> Graph:
-    """The graph of the distinct rows, in at most k pieces. Each stands for `sizes` equal rows."""
+def _graph(points: Floats, p: float, sizes: Ints, neighbours: int) -> Graph:
+    """The graph of the distinct rows. Each stands for `sizes` equal rows."""
     n = len(points)
     if n == 1:
         return Graph(1, np.zeros(1, np.intp), np.zeros(1, np.intp), np.ones(1))
@@ -77,8 +80,6 @@ def _graph(points: Floats, p: float, sizes: Ints, neighbours: int, k: int) -> Gr
     a, b = np.arange(n).repeat(neighbours + 1), near.rows.ravel()
     distances = near.distances.ravel()
     weights = np.maximum(np.exp(-(distances / scales[a]) * (distances / scales[b])), FAINTEST)
-    c, d = _bridges(points, p, roots(n, a, b), k).T
-    a, b, weights = np.append(a, c), np.append(b, d), np.append(weights, np.full(len(c), FAINTEST))
     # Scattered rows would otherwise tie two clusters together as firmly as their own rows do.
     crowding = np.maximum(np.minimum(np.median(scales) / scales, 1) ** 3, FAINTEST) * sizes
     pairs, link = np.unique(np.append(a * n + b, b * n + a), return_index=True)
@@ -86,10 +87,8 @@ def _graph(points: Floats, p: float, sizes: Ints, neighbours: int, k: int) -> Gr
     return Graph(n, a, b, weights[link % len(weights)] * crowding[a] * crowding[b])
 
 
-def _bridges(points: Floats, p: float, piece: Ints, k: int) -> Ints:
-    """(links, 2): join the smallest piece to the row nearest to it until k pieces are left. With
-    more than k, any grouping of the pieces would be as good as any other."""
-    bridges = []
+def _grouped(points: Floats, p: float, piece: Ints, k: int) -> Ints:
+    """Join the smallest piece to that of the row nearest to it, until k pieces are left."""
     for left in range(len(np.unique(piece)), k, -1):
         report(f"Joining pieces of the graph: {left:,} left")
         sizes = np.bincount(piece)
@@ -98,9 +97,6 @@ def _bridges(points: Floats, p: float, piece: Ints, k: int) -> Ints:
         targets, closest = points.take(outside, axis=0), []
         for some in blocks(len(inside), len(outside)):
             distances = pairwise(points[inside[some]], targets, p)
-            i, j = np.unravel_index(distances.argmin(), distances.shape)
-            closest.append((distances[i, j], inside[some][i], outside[j]))
-        _, a, b = min(closest)
-        bridges.append((a, b))
-        piece = np.where(smallest, piece[b], piece)
-    return np.array(bridges, dtype=np.intp).reshape(-1, 2)
+            closest.append((distances.min(), outside[distances.min(axis=0).argmin()]))
+        piece = np.where(smallest, piece[min(closest)[1]], piece)
+    return numbered(piece)

@@ -49,3 +49,10 @@ def test_agrees_with_scikit_learn_on_clear_shapes():
 def test_with_more_pieces_than_clusters_the_near_pieces_go_together():
     x = np.repeat([0, 100, 10, 110], 30) + np.random.default_rng(0).random(120)
     assert np.array_equal(Spectral(2).fit(x).labels, x > 50)
+
+
+def test_many_pieces_show_as_zero_eigenvalues_and_stay_whole():
+    x = np.arange(30).repeat(20) ** 2 * 10 + np.random.default_rng(0).random(600)
+    result = Spectral(2).fit(x)
+    assert not result.eigenvalues.any()
+    assert not np.ptp(result.labels.reshape(30, 20), axis=1).any()
