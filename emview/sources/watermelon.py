@@ -3,6 +3,8 @@
 from emview.sources.source import Dataset, Preset, Source, shipped
 from emview.tables import Table
 
+UNSCALED = {"standardise": False}
+
 # The book counts samples from 1, and rows here count from 0.
 PRESETS = (
     Preset(
@@ -10,6 +12,14 @@ PRESETS = (
         options={"k": 3, "covariance": "full"},
         start={"rows": [5, 21, 26], "covariances": 0.1},
         stopping={"tol": 0, "max_iter": 50},
+    ),
+    Preset("Book: rows 6, 12, 24", "kmeans", UNSCALED | {"k": 3}, {"rows": [5, 11, 23]}),
+    Preset("Book: rows 6, 12, 27", "kmeans", UNSCALED | {"k": 3}, {"rows": [5, 11, 26]}),
+    Preset(
+        "Book: five prototypes",
+        "lvq",
+        UNSCALED | {"k": 5, "rate": 0.1, "decay": False, "in_order": True, "updates_per_step": 1},
+        {"rows": [4, 11, 17, 22, 28]},
     ),
 )
 
@@ -25,4 +35,6 @@ WATERMELON = Source(
 
 def presets_for(table: Table) -> tuple[Preset, ...]:
     """The book's settings, for a user's own table if it has the shape that they need."""
-    return PRESETS if len(table.columns("feature")) == 2 and len(table.frame) >= 29 else ()
+    if len(table.columns("feature")) != 2 or len(table.frame) < 29:
+        return ()
+    return PRESETS if len(table.frame) <= 30 else PRESETS[:1]  # The rest suit only the melons.
