@@ -116,6 +116,13 @@ def as_distribution(value: ArrayLike, shape: tuple[int, ...], what: str) -> Floa
     return array if np.abs(totals - 1).max() < 1e-12 else array / totals
 
 
+def as_start_rows(value: ArrayLike, k: int, n: int) -> Ints:
+    rows = as_shaped(value, (k,), "The starting rows")
+    if (rows != rows.round()).any() or rows.min() < 0 or rows.max() >= n:
+        raise ValueError(f"The starting rows must be among the data's {n} rows.")
+    return rows.astype(np.intp)
+
+
 def as_count(value: object, what: str, least: int = 1) -> int:
     """Check a whole number such as k."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emcore.arrays import Floats, Ints, Parameters, as_row_weights, as_rows
+from emcore.arrays import Floats, Ints, Parameters, as_row_weights, as_rows, as_shaped
 from emcore.families.base import EMPTY_SHARE, Family, Observations
 from emcore.method import Method, Trouble, Update
 
@@ -61,6 +61,16 @@ class EM(Method):
             )
         return self.checked_hidden(values) | self.observations.checked(values, self.k, self.fixed)
 
+    def admitting(self, parameters: Parameters) -> Parameters:
+        """Parameters fitted to a sample of the rows, made a valid start for all of them."""
+        return self.checked(parameters | self.observations.admitting(parameters))
+
+    def require_enough_rows(self, given: frozenset[str] = frozenset()) -> None:
+        if advice := self.observations.shortage(self.k, self.fixed | given):
+            raise ValueError(
+                f"{self.n} rows cannot support {self.n_parameters} parameters. {advice}"
+            )
+
     def with_empties(self, update: Update, hidden: Parameters, sizes: Floats) -> Update:
         """Join the family's update to the hidden-label parameters, and note empty components."""
         troubles = update.troubles
@@ -109,3 +119,12 @@ def observed(
             "spread to fit. Choose a column that varies."
         )
     return observations, held
+
+
+def as_known(known: ArrayLike | None, n: int, k: int) -> Ints | None:
+    if known is None:
+        return None
+    labels = as_shaped(known, (n,), "The known labels")
+    if not np.isin(labels, np.arange(-1, k)).all():
+        raise ValueError(f"Known labels must be components 0 to {k - 1}, or -1 for unknown rows.")
+    return labels.astype(np.intp)

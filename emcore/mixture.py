@@ -14,14 +14,13 @@ from emcore.arrays import (
     as_count,
     as_distribution,
     as_prior,
-    as_shaped,
     log,
     require_distinct_rows,
 )
-from emcore.em import EM, observed
+from emcore.em import EM, as_known, observed
 from emcore.families.base import Family, Observations, Sweep
 from emcore.method import Evaluation, Update
-from emcore.search import fit_from
+from emcore.search import Search, fit_from
 from emcore.starts import Start
 from emcore.stopping import Rule, Stopping
 from emcore.trace import Trace
@@ -74,8 +73,8 @@ class Mixture:
         rows, weights = observations.x, observations.weights
         require_distinct_rows(rows if weights is None else rows[weights > 0], self.k)
         model = replace(self, family=observations.family)
-        method = MixtureEM(model, observations, held, _as_known(known, len(rows), self.k))
-        return fit_from(method, start, stopping, seed)
+        method = MixtureEM(model, observations, held, as_known(known, len(rows), self.k))
+        return fit_from(method, start, stopping, seed, Search)
 
     def score(self, parameters: Parameters, x: ArrayLike) -> Scores:
         """The density and the responsibilities of any rows. Call it on `trace.model`."""
@@ -239,12 +238,3 @@ class MixtureEM(EM):
         observations = self.observations.family.observe(self.observations.x[rows], weights)
         known = None if self.known is None else self.known[rows]
         return type(self)(self.model, observations, self.fixed, known)
-
-
-def _as_known(known: ArrayLike | None, n: int, k: int) -> Ints | None:
-    if known is None:
-        return None
-    labels = as_shaped(known, (n,), "The known labels")
-    if not np.isin(labels, np.arange(-1, k)).all():
-        raise ValueError(f"Known labels must be components 0 to {k - 1}, or -1 for unknown rows.")
-    return labels.astype(np.intp)

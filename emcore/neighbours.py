@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from emcore.arrays import Floats, Parameters
-from emcore.search import Candidate, Search, _halves, _sorted
+from emcore.search import Candidate, Search, best_first, halves
 from emcore.starts import Starter
 
 GLANCE_STEPS = 3
-SMALL_SHARE = 0.02
 
 
 class WarmSearch(Search):
@@ -20,35 +19,28 @@ class WarmSearch(Search):
         super().__init__(starter)
         self.least_share = least_share  # A run with a smaller component is not healthy.
 
-    def _tried(self, start: Parameters, steps: int, origin: Parameters | None = None) -> Candidate:
-        candidate = super()._tried(start, steps, origin)
-        if not self.least_share:
-            return candidate
-        method, shares = self.method, self.method.shares(candidate.end)
-        if method.observations.weights is not None and shares.min() < SMALL_SHARE:
-            # A sample holds many light rows of a small, remote cluster. They are no accident.
-            optimism, sizes = method.observations.optimism, shares * method.n
-            rows = np.maximum(sizes, method.responsibilities(candidate.end).sum(axis=0))
-            refund = optimism(sizes, method.fixed) - optimism(rows, method.fixed)
-            candidate = replace(candidate, score=candidate.score + refund * self.nat)
-        return candidate if shares.min() >= self.least_share else replace(candidate, healthy=False)
+    def tried(self, start: Parameters, steps: int, origin: Parameters | None = None) -> Candidate:
+        candidate = super().tried(start, steps, origin)
+        if self.least_share and self.method.shares(candidate.end).min() < self.least_share:
+            return replace(candidate, healthy=False)
+        return candidate
 
     def best_of(self, starts: Iterable[Parameters], finalists: int) -> Candidate:
         """Glance at every start, and carry on with the most promising until enough are healthy."""
         leaders: list[Candidate] = []
-        for candidate in _sorted([self._tried(start, GLANCE_STEPS) for start in starts]):
+        for candidate in best_first([self.tried(start, GLANCE_STEPS) for start in starts]):
             if leaders and not candidate.healthy:
                 break
-            leaders.append(self._carried_on(candidate))
+            leaders.append(self.carried_on(candidate))
             if sum(leader.healthy for leader in leaders) == finalists:
                 break
-        return _sorted(leaders)[0]
+        return best_first(leaders)[0]
 
     def thorough(self, starts: list[Parameters], leader: Candidate) -> Candidate:
         """The best of the leader, these starts and fresh ones, after merging and splitting."""
-        leader = _sorted([leader, self.best_of([*starts, *self._first_starts()], 3)])[0]
+        leader = best_first([leader, self.best_of([*starts, *self.first_starts()], 3)])[0]
         for _ in range(self.method.k):
-            challenger = self._challenger(leader)
+            challenger = self.challenger(leader)
             if challenger is None:
                 break
             leader = challenger
@@ -60,9 +52,9 @@ class WarmSearch(Search):
 
     def splits(self, shares: Floats, count: int) -> Iterator[Parameters]:
         """From a fit with one component fewer: cut one that looks most like two."""
-        halves = [_halves(self.starter.points, row * self.weights) for row in shares]
-        for j in np.argsort([-evidence for evidence, _ in halves])[:count]:
-            side = halves[j][1]
+        cuts = [halves(self.starter.points, row * self.weights) for row in shares]
+        for j in np.argsort([-evidence for evidence, _ in cuts])[:count]:
+            side = cuts[j][1]
             parted = np.vstack([shares, shares[j] * side])
             parted[j] *= ~side
             yield self.like(parted)

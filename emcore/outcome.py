@@ -46,7 +46,7 @@ class Outcome:
         weights = method.observations.weights
         weights = np.ones(method.n) if weights is None else weights
         flaws: tuple[Flaw, ...] = tuple(sorted({trouble.kind for trouble in trace.troubles}))
-        if not flaws and _on_one_value(method, trace.state()):
+        if not flaws and on_one_value(method, trace.state()):
             flaws = ("collapse",)
         if not flaws and (weights @ responsibilities).min() < fewest_rows(method):
             flaws = ("few_rows",)
@@ -93,7 +93,7 @@ def fewest_rows(method: EM) -> float:
     return fewest
 
 
-def _on_one_value(method: EM, parameters: Parameters) -> bool:
+def on_one_value(method: EM, parameters: Parameters) -> bool:
     """Whether a component is narrower than the rounding of a column, such as a rating.
 
     Over nine tenths of it then sit on one value, and its density there overstates the probability.

@@ -22,6 +22,7 @@ FIRST_STARTS = 12
 FIRST_STEPS = 8
 LATER_STEPS = 25
 FINALISTS = 3
+SMALL_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Candidate:
     end: Parameters
     healthy: bool
     score: float
+    settled: bool = False  # It stopped improving before its steps ran out, with no mishap.
+    excused: bool = False  # It has a trouble that the search has weighed and accepts.
 
     @property
     def rank(self) -> tuple[bool, float]:
@@ -37,42 +40,38 @@ class Candidate:
         return self.healthy, self.score
 
 
-def fit_from(method: EM, start: Start, stopping: Stopping, seed: int) -> Trace:
+def fit_from(
+    method: EM, start: Start, stopping: Stopping, seed: int, search: "type[Search]"
+) -> Trace:
     """Resolve a `start` argument and run the method from it."""
-    rng = np.random.default_rng(as_count(seed, "The seed", least=0))
+    # Spawned, because synthetic data made with the same seed would steer every random choice.
+    rng = np.random.default_rng(as_count(seed, "The seed", least=0)).spawn(1)[0]
     strategy, rows, given = understood(method, start)
     observations, starter = method.observations, Starter(method, given, rng)
-    advice = observations.shortage(method.k, method.fixed | set(given))
-    if advice:
-        raise ValueError(
-            f"{method.n} rows cannot support {method.n_parameters} parameters. {advice}"
-        )
+    method.require_enough_rows(frozenset(given))
     if rows is not None:
         trace = run(method, starter.at_rows(rows), stopping)
     elif given.keys() >= set(observations.family.locations):
         trace = run(method, starter.at_rows(np.zeros(method.k, dtype=np.intp)), stopping)
     elif strategy == "best":
-        trace = _best_run(method, given, stopping, rng)
+        size = max(SEARCH_ROWS, 5 * method.n_parameters)
+        searched = method if method.n <= 1.5 * size else method.sampled(size, rng)
+        trace = _best_run(method, search(Starter(searched, given, rng)), stopping)
     else:
         trace = run(method, starter.by(strategy), stopping)
     observations.release()
     return trace
 
 
-def _best_run(method: EM, given: Parameters, stopping: Stopping, rng: np.random.Generator) -> Trace:
-    size = max(SEARCH_ROWS, 5 * method.n_parameters)
-    searched = method if method.n <= 1.5 * size else method.sampled(size, rng)
-    search = Search(Starter(searched, given, rng))
-    traces = []
+def _best_run(method: EM, search: "Search", stopping: Stopping) -> Trace:
+    given, traces = search.starter.given, []
     for candidate in search.ranked()[:FINALISTS]:
-        # From the sample's start, all rows might lead elsewhere; from its end they only refine.
-        start = candidate.start if searched is method else candidate.end
+        # From a sample's start, all rows might lead elsewhere; from its end they only refine.
+        start = candidate.start if search.method is method else method.admitting(candidate.end)
         if not given and method.known is None:
             start = method.reordered(start, search.order(candidate))
-        if searched is not method:
-            start = method.checked(start | method.observations.admitting(start)) | given
-        traces.append(run(method, start, stopping))
-        if not traces[-1].troubles:
+        traces.append(run(method, start | given, stopping))
+        if not traces[-1].troubles or candidate.excused:
             return traces[-1]
         if not candidate.healthy:
             break
@@ -85,65 +84,81 @@ class Search:
         weights = self.method.observations.weights
         self.weights = np.ones(self.method.n) if weights is None else weights
         self.nat = self.method.total_weight / self.method.n  # What one nat is, under row weights.
+        self.plain: list[Parameters] = []  # Starts that are just rows, with no work done on them.
 
     def ranked(self) -> list[Candidate]:
         """Starts worth carrying on, the best first."""
         if self.method.k == 1:
-            return [self._tried(self.starter.by("random_rows"), 1)]
-        field = _sorted([self._tried(start, FIRST_STEPS) for start in self._first_starts()])
+            return [self.tried(self.starter.by("random_rows"), 1)]
+        field = best_first([self.tried(start, FIRST_STEPS) for start in self.first_starts()])
         leaders: list[Candidate] = []
         for candidate in field:
-            leaders.append(self._carried_on(candidate))
+            leaders.append(self.carried_on(candidate))
             if sum(leader.healthy for leader in leaders) == FINALISTS:
                 break
-        leaders = _sorted(leaders)
+        leaders = best_first(leaders)
         for _ in range(self.method.k):
-            challenger = self._challenger(leaders[0])
+            challenger = self.challenger(leaders[0])
             if challenger is None:
                 break
             leaders.insert(0, challenger)
-        return leaders
+        return [self._most_watchable(leaders[0], field), *leaders[1:]]
+
+    def _most_watchable(self, leader: Candidate, field: list[Candidate]) -> Candidate:
+        """A plain start that reaches the leader's optimum, if one does. The others begin so near
+        the answer that there is little to see."""
+        plain = next((c for c in field if any(c.start is start for start in self.plain)), None)
+        if plain is None or not leader.settled:
+            return leader
+        plain = self.tried(plain.start, FIRST_STEPS + LATER_STEPS)
+        same = plain.settled and plain.healthy and abs(plain.score - leader.score) < 0.03 * self.nat
+        return plain if same else leader
 
     def order(self, candidate: Candidate) -> np.ndarray:
         """Components from left to right, so that colours hold when settings change."""
         shares = self._shares(candidate)
         return np.argsort(shares @ self.starter.points[:, 0] / (shares.sum(axis=1) + 1e-300))
 
-    def _first_starts(self) -> Iterator[Parameters]:
+    def first_starts(self) -> Iterator[Parameters]:
         starter, points = self.starter, self.starter.points
         for number in range(FIRST_STARTS):
             if number % 4 == 1:
-                yield starter.by("kmeans++")
+                self.plain.append(starter.by("kmeans++"))
+                yield self.plain[-1]
             elif number % 4 == 3:  # Groups may show in only some of the columns.
                 yield starter.by("kmeans", points * starter.rng.random(points.shape[1]) ** 3, 3)
             else:
                 yield starter.by("kmeans", rounds=3)
 
-    def _tried(self, start: Parameters, steps: int, origin: Parameters | None = None) -> Candidate:
+    def tried(self, start: Parameters, steps: int, origin: Parameters | None = None) -> Candidate:
         method = self.method
         stopping = Stopping(tol=0.01 * self.nat, max_iter=steps)
         trace = run(method, start, stopping, activity="Comparing starts, step")
         end = trace.state()
         sizes = method.shares(end) * method.n
-        optimism = method.observations.optimism(sizes, method.fixed) * self.nat
-        return Candidate(origin or start, end, not trace.troubles, trace.objective[-1] - optimism)
+        if method.observations.weights is not None and sizes.min() < SMALL_SHARE * method.n:
+            # A sample holds many light rows of a small, remote cluster. They are no accident.
+            sizes = np.maximum(sizes, method.responsibilities(end).sum(axis=0))
+        score = trace.objective[-1] - method.observations.optimism(sizes, method.fixed) * self.nat
+        smooth = trace.converged and all(event.kind == "redundant" for event in trace.events)
+        return Candidate(origin or start, end, not trace.troubles, score, smooth)
 
-    def _carried_on(self, candidate: Candidate) -> Candidate:
-        return self._tried(candidate.end, LATER_STEPS, candidate.start)
+    def carried_on(self, candidate: Candidate) -> Candidate:
+        return self.tried(candidate.end, LATER_STEPS, candidate.start)
 
     def _shares(self, candidate: Candidate) -> Floats:
         return self.method.responsibilities(candidate.end).T * self.weights
 
-    def _challenger(self, leader: Candidate) -> Candidate | None:
+    def challenger(self, leader: Candidate) -> Candidate | None:
         """A clearly better run that starts from a rearrangement of the leader, if there is one."""
         bar = (leader.healthy, leader.score + 0.5 * self.nat)
         tried = []
         for start in self._rearrangements(leader):
-            tried.append(self._tried(start, FIRST_STEPS))
+            tried.append(self.tried(start, FIRST_STEPS))
             if tried[-1].rank > bar:
                 break
-        for candidate in _sorted(tried)[:3]:
-            candidate = self._carried_on(candidate)
+        for candidate in best_first(tried)[:3]:
+            candidate = self.carried_on(candidate)
             if candidate.rank > bar:
                 return candidate
         return None
@@ -157,8 +172,8 @@ class Search:
         overlap = (weighted @ shares.T + 1e-9 * self.nat) / sizes[:, None]
         np.fill_diagonal(overlap, -1)
         merges = np.argsort(-(overlap.max(axis=1) + 3 * self.nat / sizes))
-        halves = [_halves(self.starter.points, weights) for weights in weighted]
-        splits = np.argsort([-gain for gain, _ in halves])
+        cuts = [halves(self.starter.points, weights) for weights in weighted]
+        splits = np.argsort([-gain for gain, _ in cuts])
         pairs = sorted(
             ((m, s) for m in range(k) for s in range(k) if merges[m] != splits[s]),
             key=lambda pair: (1 + pair[0]) * (1.5 + pair[1]),
@@ -169,7 +184,7 @@ class Search:
             moved[freed] = 0
             moved[overlap[freed].argmax()] += 1e-12
             moved /= moved.sum(axis=0)
-            side = halves[split][1]
+            side = cuts[split][1]
             if split == overlap[freed].argmax():  # The same pair again: cut it another way.
                 along = self.starter.points @ rng.standard_normal(self.starter.points.shape[1])
                 side = along > np.average(along, weights=moved[split] * self.weights + 1e-300)
@@ -178,7 +193,7 @@ class Search:
             yield self.starter.from_shares(self.method.observations.softened(moved), leader.end)
 
 
-def _halves(points: Floats, weights: Floats) -> tuple[float, np.ndarray]:
+def halves(points: Floats, weights: Floats) -> tuple[float, np.ndarray]:
     """The most promising cut through one component: its evidence, and the side of each row.
 
     Cuts are tried across each column and each principal axis. Two groups show as a projection that
@@ -197,5 +212,5 @@ def _halves(points: Floats, weights: Floats) -> tuple[float, np.ndarray]:
     return float(evidence[best]), along[best] > skews[best] * np.sqrt(variances[best]) / 2
 
 
-def _sorted(candidates: list[Candidate]) -> list[Candidate]:
+def best_first(candidates: list[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda candidate: candidate.rank, reverse=True)

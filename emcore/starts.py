@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from emcore.arrays import Floats, Ints, Parameters, as_shaped
+from emcore.arrays import Floats, Ints, Parameters, as_start_rows
 from emcore.em import EM
 from emcore.seeding import different_rows, grouped, spread_rows
 
@@ -80,9 +80,4 @@ def understood(method: EM, start: Start) -> tuple[str, Ints | None, Parameters]:
     if strategy not in STRATEGIES:
         raise ValueError(f"Unknown start {strategy!r}. Use one of: {', '.join(STRATEGIES)}.")
     given = method.checked(values)
-    if chosen is None:
-        return strategy, None, given
-    rows = as_shaped(chosen, (method.k,), "The starting rows")
-    if (rows != rows.round()).any() or rows.min() < 0 or rows.max() >= method.n:
-        raise ValueError(f"The starting rows must be among the data's {method.n} rows.")
-    return strategy, rows.astype(np.intp), given
+    return strategy, None if chosen is None else as_start_rows(chosen, method.k, method.n), given

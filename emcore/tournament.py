@@ -76,7 +76,7 @@ class _Entrant:
     ) -> None:
         self.family, self.method, self.search, self.candidate = family, method, search, candidate
         start = method.reordered(candidate.end, search.order(candidate))
-        start = method.checked(start | method.observations.admitting(start))
+        start = method.admitting(start)
         self._record(run(method, start, Stopping(max_iter=FIRST_STEPS), self._activity))
 
     def _record(self, trace: Trace) -> None:
@@ -165,10 +165,7 @@ class Tournament:
         # A chain can have more states than symbols, so long as no state needs a spread.
         if isinstance(method, MixtureEM) or family.names != family.locations:
             require_distinct_rows(rows if weights is None else rows[weights > 0], k)
-        if advice := observations.shortage(k, method.fixed):
-            raise ValueError(
-                f"{method.n} rows cannot support {method.n_parameters} parameters. {advice}"
-            )
+        method.require_enough_rows()
         starter = Starter(_resized(sample, k), {}, self.rng)
         search = WarmSearch(starter, fewest_rows(method) / method.total_weight)
         starts = [search.like(rival.shares()) for rival in self._rivals(family, k)[:1]]

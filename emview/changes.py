@@ -40,7 +40,7 @@ def with_new_values(
 def with_method(recipe: Recipe, dataset: Dataset, method: str) -> Recipe:
     """An example's own settings for the method if it has some; otherwise the same options."""
     presets = dataset.presets_for(method)
-    if presets and dataset.about:
+    if presets and presets[0].name and dataset.about:
         return presets[0].applied(recipe)
     return replace(recipe.restarted(), method=method)
 

@@ -26,7 +26,7 @@ def first_recipe(dataset: Dataset) -> Recipe:
         sizes = range(min(2, int(K.high)), min(MOST_K, int(K.high)) + 1)
         family = entry.family(inputs, options)
         cells = selection.grid(inputs.x, [family], sizes, sample_weight=inputs.weights)
-        k = selection.recommend(cells).best.model.k
+        k = selection.recommend(cells).best.k
     except ValueError:  # Nothing fits. The fit itself will say why.
         k = min(2, int(K.high))
     return recipe.with_options(k=k)

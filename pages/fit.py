@@ -37,5 +37,7 @@ if run is not None:
     outcome.ending(run)
     with st.container():
         outcome.troubles(run)
+        if run.dataset.remark:
+            text.caption(run.dataset.remark)
     outcome.headline_metrics(run)
     result_tabs(run)

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from emcore.arrays import Floats, Ints, Parameters, as_shaped, slices
+from emcore.arrays import Floats, Ints, Parameters, as_shaped, as_start_rows, slices
 from emcore.clustering.norms import TILE, pairwise_squared
 from emcore.distances import Linear, Space, as_mixed_rows, complete_numbers
 from emcore.method import Method, Trouble
@@ -93,10 +93,7 @@ class Prototypes(Method):
             raise ValueError(
                 f'The start must hold either "rows" or "{self.location}", not {list(values)}.'
             )
-        rows = as_shaped(values["rows"], (self.k,), "The starting rows")
-        if (rows != rows.round()).any() or rows.min() < 0 or rows.max() >= self.n:
-            raise ValueError(f"The starting rows must be among the data's {self.n} rows.")
-        return self.at_rows(rows.astype(np.intp))
+        return self.at_rows(as_start_rows(values["rows"], self.k, self.n))
 
     @property
     def seed_points(self) -> Floats:

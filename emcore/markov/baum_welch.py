@@ -196,7 +196,7 @@ class BaumWelch(EM):
     def admitting(self, parameters: Parameters) -> Parameters:
         """Parameters fitted on excerpts, changed a little to admit what only other rows show."""
         chain = {name: 0.999 * parameters[name] + 0.001 * own for name, own in self.chain.items()}
-        return parameters | chain | self.observations.admitting(parameters)
+        return super().admitting(parameters | chain)
 
     def sampled(self, size: int, rng: np.random.Generator) -> Self:
         if self.known is not None and not all(mask.all() for mask in self.allowed.values()):

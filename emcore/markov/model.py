@@ -17,13 +17,13 @@ from emcore.arrays import (
     as_shaped,
     require_distinct_rows,
 )
-from emcore.em import observed
+from emcore.em import as_known, observed
 from emcore.families.base import Family
 from emcore.markov.baum_welch import BaumWelch, checked_chain
 from emcore.markov.grid import Grid, as_lengths, followed
 from emcore.markov.logspace import Trellis
-from emcore.markov.search import fit_chain
-from emcore.mixture import _as_known
+from emcore.markov.search import ChainSearch
+from emcore.search import fit_from
 from emcore.starts import Start
 from emcore.stopping import Rule, Stopping
 from emcore.trace import Trace
@@ -87,10 +87,10 @@ class HMM:
             observations,
             held,
             as_lengths(lengths, len(rows)),
-            _as_known(known, len(rows), self.k),
+            as_known(known, len(rows), self.k),
             start if isinstance(start, Mapping) else None,
         )
-        return fit_chain(method, start, stopping, seed)
+        return fit_from(method, start, stopping, seed, ChainSearch)
 
     def applied(
         self, parameters: Mapping[str, ArrayLike], x: ArrayLike, lengths: ArrayLike | None = None

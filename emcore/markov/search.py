@@ -5,57 +5,27 @@ order of a left-to-right chain.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from emcore.arrays import Floats, Parameters, as_count
+from emcore.arrays import Floats, Parameters
 from emcore.markov.baum_welch import BaumWelch
 from emcore.markov.grid import first_rows, positions
-from emcore.search import FINALISTS, SEARCH_ROWS, Candidate, Search, fit_from
-from emcore.starts import Start, Starter, understood
-from emcore.stopping import Stopping
-from emcore.trace import Trace
+from emcore.search import Candidate, Search
 
 STARTS_BY_VALUE = 7
 REACHES = (3, 15)  # Rows on each side that are averaged to show short regimes, and long ones.
 RANDOM_CUTS = 4  # Ways to cut the sequences into stages, for a one-way chain.
 
 
-class SetsOutliersAside(Candidate):
-    """A run whose only trouble is a state for a single row, scored without that state's spike."""
-
-
-def fit_chain(method: BaumWelch, start: Start, stopping: Stopping, seed: int) -> Trace:
-    """Resolve a `start` argument and run Baum-Welch from it."""
-    strategy, rows, given = understood(method, start)
-    data = method.observations
-    settled = strategy != "best" or rows is not None or given.keys() >= set(data.family.locations)
-    if settled or data.shortage(method.k, method.fixed | set(given)):
-        return fit_from(method, start, stopping, seed)
-
-    rng = np.random.default_rng(as_count(seed, "The seed", least=0))
-    size = max(SEARCH_ROWS, 5 * method.n_parameters)
-    searched = method if method.n <= 1.5 * size else method.sampled(size, rng)
-    search, traces = ChainSearch(Starter(searched, given, rng)), []
-    for candidate in search.ranked()[:FINALISTS]:
-        values = candidate.start if searched is method else method.admitting(candidate.end)
-        if not given and method.known is None:
-            values = method.reordered(values, search.order(candidate))
-        traces.append(fit_from(method, values | given, stopping, seed))
-        if not traces[-1].troubles or isinstance(candidate, SetsOutliersAside):
-            return traces[-1]
-        if not candidate.healthy:
-            break
-    return traces[0]
-
-
 class ChainSearch(Search):
     method: BaumWelch
 
-    def _first_starts(self) -> Iterator[Parameters]:
+    def first_starts(self) -> Iterator[Parameters]:
         starter, k = self.starter, self.method.k
-        yield from islice(super()._first_starts(), STARTS_BY_VALUE)
+        yield from islice(super().first_starts(), STARTS_BY_VALUE)
         for reach in REACHES:
             for values in (starter.points, np.abs(starter.points)):  # Level, then spread.
                 yield starter.by("kmeans", self._averaged(values, reach), 5)
@@ -90,10 +60,10 @@ class ChainSearch(Search):
             broad = starter.at_rows(shares.argmax(axis=1))
             yield starter.from_shares(method.observations.softened(shares), broad)
 
-    def _tried(self, start: Parameters, steps: int, origin: Parameters | None = None) -> Candidate:
+    def tried(self, start: Parameters, steps: int, origin: Parameters | None = None) -> Candidate:
         """A state that collapsed onto one far outlier may stand. The alternative is to stretch a
         real regime to reach that row, which looks healthy and describes nothing."""
-        candidate, method = super()._tried(start, steps, origin), self.method
+        candidate, method = super().tried(start, steps, origin), self.method
         if candidate.healthy:
             return candidate
         evaluation, shares = method.evaluate(candidate.end), method.responsibilities(candidate.end)
@@ -105,7 +75,7 @@ class ChainSearch(Search):
             if name not in method.observations.family.locations:
                 blunted[name][troubled] = broad[troubled]
         spike = evaluation.objective - method.evaluate(blunted).objective
-        return SetsOutliersAside(candidate.start, candidate.end, True, candidate.score - spike)
+        return replace(candidate, healthy=True, score=candidate.score - spike, excused=True)
 
 
 def _changes(values: Floats, k: int) -> list[int]:

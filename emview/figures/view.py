@@ -9,7 +9,7 @@ import numpy as np
 from emcore.arrays import Parameters
 from emcore.clustering.result import NOISE
 from emview.figures.stage import Stage
-from emview.options import Values
+from emview.options import Option, Values
 from emview.player.scene import Plot, Scene, Table, Timeline
 from emview.runs import Run
 from emview.wording import counted
@@ -37,6 +37,11 @@ class View(ABC):
     @property
     def axis_choices(self) -> list[str]:
         """The columns that can be axes."""
+        return []
+
+    @property
+    def options(self) -> list[Option]:
+        """Settings of the look, apart from the axes."""
         return []
 
     def dragged(self, event: Mapping[str, Any]) -> Parameters:

@@ -17,7 +17,7 @@ IRIS = Source(
     lambda _: Dataset(
         shipped("iris", {"species": "label"}),
         "150 flowers of three species, in cm. Anderson (1935), Fisher (1936).",
-        (Preset("One flower of each species", options={"k": 3}, start={"rows": [0, 50, 100]}),),
+        (Preset("", options={"k": 3}),),
     ),
 )
 

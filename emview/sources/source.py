@@ -40,6 +40,7 @@ class Dataset:
     presets: tuple[Preset, ...] = ()  # The first is how the dataset opens.
     truth: Parameters | None = None  # The mixture that generated it.
     scaled: bool = False  # Whether methods that compare columns standardise them by default.
+    remark: str = ""  # What to notice about its fits.
     key: str = ""  # Equal only for equal data and roles.
 
     def presets_for(self, method: str) -> list[Preset]:

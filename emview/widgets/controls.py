@@ -46,7 +46,7 @@ def control(
         return
     if isinstance(option, Number) and value is not None and not option.whole:
         value = float(value)
-    common = (
+    common: dict[str, Any] = (
         {"label": option.label, "help": option.help}
         | bound(key, value, on_change, isinstance(option, Text))
         | extra

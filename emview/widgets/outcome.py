@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import streamlit as st
 
+from emcore.em import EM
+from emcore.outcome import FLAW_MESSAGES, on_one_value
 from emview import changes, wording
 from emview.figures.views import view_of
 from emview.measures import ADJUSTED_RAND, SILHOUETTE, Judge, Measure, Reading
@@ -43,10 +45,12 @@ def troubles(run: Run, workspace: Workspace = FIT) -> None:
             "follows from the others tells no rows apart."
         )
     lasting = [event for event in trace.events if (event.kind, event.index) in trace.troubles]
-    if not lasting:
-        return
     others = len(lasting) - MOST_WARNINGS
     messages = [wording.event_message(event) for event in lasting[:MOST_WARNINGS]]
+    if not lasting and _inflated(run):
+        messages = [FLAW_MESSAGES["collapse"]]
+    if not messages:
+        return
     text.warning(
         " ".join(messages + [f"So did {wording.counted(others, 'other')}."] * (others > 0))
     )
@@ -61,6 +65,13 @@ def troubles(run: Run, workspace: Workspace = FIT) -> None:
             _button(
                 f"Use k = {run.k - 1}", lambda r: changes.with_option(r, "k", run.k - 1), workspace
             )
+
+
+def _inflated(run: Run) -> bool:
+    trace = run.trace
+    return trace.collapsed or (
+        isinstance(trace.method, EM) and on_one_value(trace.method, trace.state())
+    )
 
 
 def _button(label: str, edit: Callable[[Recipe], Recipe], workspace: Workspace) -> None:
@@ -84,7 +95,7 @@ def show_reading(measure: Measure, reading: Reading) -> None:
 
 def likelihood_metrics(run: Run) -> None:
     trace = run.trace
-    mark = " (inflated)" * trace.collapsed
+    mark = " (inflated)" * _inflated(run)
     hint = "How probable the model makes the data, on a log scale. Higher is better."
     st.metric(
         "Log-likelihood" + mark, wording.score(trace.log_likelihood), help=hint, width="content"

@@ -1,6 +1,7 @@
 """A run in the player, with the controls that change only how it looks."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,7 +9,7 @@ import streamlit as st
 from emview.figures.stage import PRINCIPAL, chosen_axes
 from emview.figures.view import View
 from emview.figures.views import view_of
-from emview.options import Choice, Switch
+from emview.options import Choice, resolved
 from emview.player.payload import pack
 from emview.recipe import fingerprint
 from emview.runs import Run
@@ -43,15 +44,15 @@ def axis_controls(names: list[str]) -> None:
 
 
 def look_controls(run: Run) -> None:
-    axis_controls(view_of(run, FIT.recipe).axis_choices)
-    if run.dataset.truth is not None and run.recipe.method == "gaussian":
+    view = view_of(run, FIT.recipe)
+    axis_controls(view.axis_choices)
 
-        def show_truth(shown: bool) -> None:
-            FIT.change(lambda recipe: recipe.with_look(truth=shown))
+    def set_look(name: str, value: Any) -> None:
+        FIT.change(lambda recipe: recipe.with_look(**{name: value}))
 
-        hint = "Dashed lines show the mixture that made this data."
-        option = Switch(name="truth", label="Show the truth", default=False, help=hint)
-        control(option, bool(FIT.recipe.look.get("truth")), show_truth, "look")
+    values = resolved(view.options, FIT.recipe.look)
+    for option in view.options:
+        control(option, values[option.name], partial(set_look, option.name), "look")
 
 
 def packed_scene(run: Run) -> bytes:

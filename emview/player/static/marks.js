@@ -15,7 +15,8 @@ function gliding(series, { slot, from, progress }) {
 }
 
 function pointColours(mark, slot, palette) {
-  if (slot < 0 || !(mark.shares || mark.labels)) return null;
+  const changes = (mark.shares ?? mark.labels)?.length > 1;
+  if ((slot < 0 && changes) || !(mark.shares || mark.labels)) return null;
   if (mark.coloured?.slot !== slot) {
     const colours = mark.shares
       ? palette.blended(at(mark.shares, slot))
