@@ -19,8 +19,8 @@ class WarmSearch(Search):
         super().__init__(starter)
         self.least_share = least_share  # A run with a smaller component is not healthy.
 
-    def tried(self, start: Parameters, steps: int, origin: Parameters | None = None) -> Candidate:
-        candidate = super().tried(start, steps, origin)
+    def tried(self, start: Parameters, steps: int, earlier: Candidate | None = None) -> Candidate:
+        candidate = super().tried(start, steps, earlier)
         if self.least_share and self.method.shares(candidate.end).min() < self.least_share:
             return replace(candidate, healthy=False)
         return candidate

@@ -31,7 +31,8 @@ class Candidate:
     end: Parameters
     healthy: bool
     score: float
-    settled: bool = False  # It stopped improving before its steps ran out, with no mishap.
+    settled: bool = False  # It stopped improving before its steps ran out.
+    mishap: bool = False  # A component collapsed or emptied on the way, even if it recovered.
     excused: bool = False  # It has a trouble that the search has weighed and accepts.
 
     @property
@@ -110,7 +111,7 @@ class Search:
         plain = next((c for c in field if any(c.start is start for start in self.plain)), None)
         if plain is None or not leader.settled:
             return leader
-        plain = self.tried(plain.start, FIRST_STEPS + LATER_STEPS)
+        plain = self.carried_on(plain)
         same = plain.settled and plain.healthy and abs(plain.score - leader.score) < 0.03 * self.nat
         return plain if same else leader
 
@@ -130,7 +131,7 @@ class Search:
             else:
                 yield starter.by("kmeans", rounds=3)
 
-    def tried(self, start: Parameters, steps: int, origin: Parameters | None = None) -> Candidate:
+    def tried(self, start: Parameters, steps: int, earlier: Candidate | None = None) -> Candidate:
         method = self.method
         stopping = Stopping(tol=0.01 * self.nat, max_iter=steps)
         trace = run(method, start, stopping, activity="Comparing starts, step")
@@ -140,11 +141,14 @@ class Search:
             # A sample holds many light rows of a small, remote cluster. They are no accident.
             sizes = np.maximum(sizes, method.responsibilities(end).sum(axis=0))
         score = trace.objective[-1] - method.observations.optimism(sizes, method.fixed) * self.nat
-        smooth = trace.converged and all(event.kind == "redundant" for event in trace.events)
-        return Candidate(origin or start, end, not trace.troubles, score, smooth)
+        mishap = any(event.kind != "redundant" for event in trace.events)
+        if earlier is not None:
+            start, mishap = earlier.start, mishap or earlier.mishap
+        score -= 0.1 * self.nat * mishap  # Of runs that end alike, prefer an uneventful one.
+        return Candidate(start, end, not trace.troubles, score, trace.converged, mishap)
 
     def carried_on(self, candidate: Candidate) -> Candidate:
-        return self.tried(candidate.end, LATER_STEPS, candidate.start)
+        return self.tried(candidate.end, LATER_STEPS, candidate)
 
     def _shares(self, candidate: Candidate) -> Floats:
         return self.method.responsibilities(candidate.end).T * self.weights

@@ -104,8 +104,9 @@ class Visitor:
             }""",
             polling=30,
         )
-        assert self.page.get_by_test_id("stException").all_inner_texts() == []
-        assert self.errors == []
+        tracebacks = self.page.get_by_test_id("stException").all_inner_texts()
+        assert tracebacks == [], tracebacks
+        assert self.errors == [], self.errors
 
     def go(self, title):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()

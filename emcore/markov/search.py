@@ -60,10 +60,10 @@ class ChainSearch(Search):
             broad = starter.at_rows(shares.argmax(axis=1))
             yield starter.from_shares(method.observations.softened(shares), broad)
 
-    def tried(self, start: Parameters, steps: int, origin: Parameters | None = None) -> Candidate:
+    def tried(self, start: Parameters, steps: int, earlier: Candidate | None = None) -> Candidate:
         """A state that collapsed onto one far outlier may stand. The alternative is to stretch a
         real regime to reach that row, which looks healthy and describes nothing."""
-        candidate, method = super().tried(start, steps, origin), self.method
+        candidate, method = super().tried(start, steps, earlier), self.method
         if candidate.healthy:
             return candidate
         evaluation, shares = method.evaluate(candidate.end), method.responsibilities(candidate.end)

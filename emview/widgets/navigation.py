@@ -42,8 +42,9 @@ def path(page: str) -> str:
 
 
 def run() -> None:
+    # A Material icon here would be fetched from another host.
     st.set_page_config(
-        page_icon=":material/bubble_chart:", layout="wide", initial_sidebar_state=304
+        page_icon=str(SITE / "data" / "icon.svg"), layout="wide", initial_sidebar_state=304
     )
     pages = [
         st.Page(path(name), title=name.capitalize(), icon=icon, default=name == "fit")
