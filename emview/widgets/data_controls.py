@@ -1,29 +1,28 @@
 """The sidebar's Data section: an example, the synthesizer, or a file."""
 
+import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from emview import changes
+from emview import changes, wording
 from emview.limits import LIMITS
 from emview.options import Choice, resolved
+from emview.reading_choices import reading_fields
 from emview.recipe import OWN, Recipe
-from emview.suggestions import first_recipe
-from emview.tables import read_table
-from emview.widgets import memory, session, text
+from emview.tables import Reading
+from emview.widgets import navigation, session, text
 from emview.widgets.controls import control, controls_with_more
-from emview.widgets.session import FIT, OwnData, Workspace
+from emview.widgets.own_tables import OnRead, adopt, discard_unread, read_file, shelf, unread
+from emview.widgets.session import FIT, Workspace
 
+__all__ = ["about_data", "adopt", "change_data", "data_controls", "source_controls", "uploader"]
 
-def adopt(own: OwnData, recipe: Recipe | None = None) -> None:
-    """Make this the visitor's data, with the given settings or those that suit it."""
-    recipe = recipe or first_recipe(own.dataset)
-    memory.forget_all()
-    session.keep_own_data(own)
-    FIT.open(OWN)
-    FIT.set(replace(recipe, source=OWN, data={}))
+UPLOAD = "Upload a table: CSV, text, Excel or Parquet"
+SHELVED = "shelved: "  # Before a table's name, among the keys of the sources.
+LONGEST_NOTE = 130
 
 
 def change_data(workspace: Workspace, edit: Callable[[Recipe], Recipe]) -> None:
@@ -34,20 +33,25 @@ def change_data(workspace: Workspace, edit: Callable[[Recipe], Recipe]) -> None:
     )
 
 
-def uploader(label: str = "Your own table", on_read: Callable[[OwnData], None] = adopt) -> None:
-    """A file that cannot be read leaves the data and the settings as they were."""
+def uploader(label: str = "Your own table", on_read: OnRead = adopt, tells: bool = True) -> None:
+    """A file that cannot be read leaves the data and the settings as they were.
+
+    tells: False on the Data page, which shows a waiting file itself.
+    """
     count = st.session_state.get("uploads", 0)
     key = f"upload-{count}"
 
     def read() -> None:
         file = st.session_state[key]
         st.session_state["uploads"] = count + 1  # A new, empty widget frees Streamlit's copy.
-        if file is not None:
-            raw = file.getvalue()
-            try:
-                on_read(OwnData(read_table(raw, file.name), raw))
-            except ValueError as problem:
-                session.tell(f"{file.name} could not be read, so nothing has changed. {problem}")
+        if file is None or not (
+            failed := read_file(file.getvalue(), file.name, Reading(), on_read)
+        ):
+            return
+        if not reading_fields(failed.raw):
+            discard_unread()
+        if tells or not unread():
+            session.tell(f"{file.name} could not be read, so nothing has changed. {failed.problem}")
 
     st.file_uploader(
         label,
@@ -56,14 +60,29 @@ def uploader(label: str = "Your own table", on_read: Callable[[OwnData], None] =
         max_upload_size=LIMITS.megabytes,
         label_visibility="collapsed",
     )
+    if tells and (waiting := unread()):
+        link = f"Reading options for {text.escaped(waiting.name)}"
+        st.page_link(navigation.path("data"), label=link, icon=":material/warning:")
 
 
-def data_controls(workspace: Workspace = FIT, on_read: Callable[[OwnData], None] = adopt) -> None:
+def source_controls(workspace: Workspace = FIT, on_read: OnRead = adopt) -> None:
+    """Which data, and its own settings."""
     recipe, own = workspace.recipe, session.own_data()
     names = {OWN: f"Yours: {own.table.name}"} if own else {}
+    names |= {SHELVED + name: f"Yours: {name}" for name in reversed(shelf())}
     names |= {key: source.name for key, source in workspace.sources.items()}
+
+    def choose(source: str) -> None:
+        if not source.startswith(SHELVED):
+            workspace.open(source)
+            return
+        earlier, settings = shelf()[source.removeprefix(SHELVED)]
+        adopt(earlier, settings)
+        if workspace is not FIT:
+            on_read(earlier)
+
     chooser = Choice(name="source", label="**Data**", default=None, choices=names)
-    control(chooser, recipe.source, workspace.open, workspace.name)
+    control(chooser, recipe.source, choose, workspace.name)
 
     def set_option(name: str, value: Any) -> None:
         change_data(workspace, lambda recipe: replace(recipe, data=recipe.data | {name: value}))
@@ -71,10 +90,23 @@ def data_controls(workspace: Workspace = FIT, on_read: Callable[[OwnData], None]
     if recipe.source != OWN and (options := workspace.sources[recipe.source].options):
         values = resolved(options, recipe.data)
         controls_with_more(options, values, set_option, f"{workspace.name}-{recipe.source}")
-    uploader("Upload a table: CSV, text, Excel or Parquet", on_read)
+
+
+def data_controls(workspace: Workspace = FIT, on_read: OnRead = adopt) -> None:
+    source_controls(workspace, on_read)
+    uploader(UPLOAD, on_read)
 
 
 def about_data(workspace: Workspace = FIT) -> None:
-    """One line on what the data is, or on how the file was read."""
+    """One line on what the data is, or on how the file was read and what to check in it."""
     dataset = workspace.dataset()
-    text.caption(dataset.about or f"{dataset.table.name}: {dataset.table.summary}")
+    line = text.escaped(dataset.about or f"{dataset.table.name}: {dataset.table.summary}")
+    # The summary already counts the rows that were left out.
+    notes = [note for note in dataset.table.notes if not note.startswith("Left out")]
+    if dataset.about or not notes:
+        st.caption(line)
+        return
+    note = textwrap.shorten(notes[0], LONGEST_NOTE, placeholder="…")
+    st.caption(f"{line} :orange[:material/warning:] **{text.escaped(note)}**")
+    label = f"See {wording.counted(len(notes), 'note')}" if notes[1:] else "Check the data"
+    st.page_link(navigation.path("data"), label=label, icon=navigation.PAGES["data"])
