@@ -6,12 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from emcore import Gaussian, Mixture
+from emcore.clustering.agnes import AGNES
+from emcore.clustering.dbscan import DBSCAN
+from emcore.clustering.denclue import DENCLUE
+from emcore.clustering.ensemble import Ensemble
 from emcore.clustering.fuzzy import FuzzyCMeans
 from emcore.clustering.kernel_kmeans import KernelKMeans
 from emcore.clustering.kmeans import KMeans
 from emcore.clustering.kmedoids import KMedoids
 from emcore.clustering.kmodes import KModes
 from emcore.clustering.lvq import LVQ
+from emcore.clustering.optics import OPTICS
+from emcore.clustering.spectral import Spectral
 from emview.catalog import clustering_options as own
 from emview.catalog.clustering_entry import (
     ClusteringEntry,
@@ -93,6 +100,34 @@ def lvq_settings(inputs: Inputs, values: Values) -> dict[str, Any]:
     return settings
 
 
+def agnes_settings(inputs: Inputs, values: Values) -> dict[str, Any]:
+    if values["linkage"] == "ward" and getattr(distance(inputs, values), "p", 2) != 2:
+        raise ValueError(
+            "Ward linkage takes means, which suit only distances of order 2, such as Euclidean. "
+            "Choose another linkage, or another distance."
+        )
+    return {"k": values["k"], "linkage": values["linkage"]}
+
+
+def ensemble_settings(inputs: Inputs, values: Values) -> dict[str, Any]:
+    k, apart = values["k"], distance(inputs, values)
+    makers: dict[str, Callable[[], Any]] = {
+        "kmeans": lambda: KMeans(k, apart),
+        "kmedoids": lambda: KMedoids(k, apart),
+        "gaussian": lambda: Mixture(Gaussian(), k),
+        "agnes": lambda: AGNES(k, distance=apart),
+        "spectral": lambda: Spectral(k, distance=apart),
+        "dbscan": lambda: DBSCAN(distance=apart),
+    }
+    if values["voters"] == "runs":
+        return {"k": k, "runs": values["runs"]}
+    if not values["members"]:
+        raise ValueError("Choose at least one method to vote.")
+    if inputs.symbols and {"kmeans", "gaussian"} & set(values["members"]):
+        raise ValueError("k-means and the Gaussian mixture take no words. Let others vote.")
+    return {"k": k, "members": [makers[name]() for name in values["members"]], "runs": 1}
+
+
 CLUSTERING: dict[str, Entry] = {
     "kmeans": row(
         "k-means",
@@ -149,5 +184,55 @@ CLUSTERING: dict[str, Entry] = {
         "lvq",
         PrototypeEntry,
         lvq_settings,
+    ),
+    "dbscan": row(
+        "DBSCAN",
+        "A cluster is a chain of crowded rows, of any shape. Rows far from a crowd are noise.",
+        DBSCAN,
+        [own.RADIUS, own.MIN_POINTS],
+        ANY,
+        "dbscan",
+    ),
+    "optics": row(
+        "OPTICS",
+        "Puts the rows in an order whose valleys are DBSCAN's clusters at every radius.",
+        OPTICS,
+        [own.CUT, own.MIN_POINTS],
+        ANY,
+        "optics",
+    ),
+    "denclue": row(
+        "DENCLUE",
+        "Every row climbs a smoothed density, and rows that reach the same hill share a cluster.",
+        DENCLUE,
+        [own.BANDWIDTH, own.THRESHOLD],
+        STRAIGHT,
+        "denclue",
+    ),
+    "agnes": row(
+        "AGNES (hierarchical)",
+        "Starts with a cluster for each row, and keeps merging the closest two.",
+        AGNES,
+        [K, own.LINKAGE],
+        ANY,
+        "agnes",
+        settings=agnes_settings,
+    ),
+    "spectral": row(
+        "Spectral clustering",
+        "Links each row to its neighbours, and cuts the graph where it is thinnest.",
+        Spectral,
+        [K, own.NEIGHBOURS],
+        ANY,
+        "spectral",
+    ),
+    "ensemble": row(
+        "Ensemble",
+        "Rows belong together if many runs, or several methods, put them together.",
+        Ensemble,
+        [K, *own.ENSEMBLE],
+        Distances(any_order=False, words=True),
+        "ensemble",
+        settings=ensemble_settings,
     ),
 }

@@ -1,6 +1,6 @@
 """The clustering methods' own options. Each is named as its model names it."""
 
-from emview.options import Choice, Number, Switch
+from emview.options import Choice, Number, Several, Switch
 
 UNITS = "It is in standard deviations if columns are standardised."
 
@@ -114,4 +114,38 @@ NEIGHBOURS = Number(
     high=100,
     half=True,
     help="How many near rows each row is linked to. Left empty, it comes from the data.",
+)
+ENSEMBLE = (
+    Choice(
+        name="voters",
+        label="Voters",
+        default="runs",
+        choices={"runs": "Runs", "methods": "Methods"},
+        half=True,
+        help="Runs: k-means from random starts, at ten values of k finer than the final one. "
+        "Methods: one vote from each method that you choose.",
+    ),
+    Several(
+        name="members",
+        label="Methods that vote",
+        default=["kmedoids", "agnes", "spectral"],
+        choices={
+            "kmeans": "k-means",
+            "kmedoids": "k-medoids",
+            "gaussian": "Gaussian mixture",
+            "agnes": "AGNES",
+            "spectral": "Spectral",
+            "dbscan": "DBSCAN",
+        },
+        applies=lambda values: values["voters"] == "methods",
+    ),
+    Number(
+        name="runs",
+        label="Runs at each k",
+        default=3,
+        low=1,
+        high=20,
+        more=True,
+        applies=lambda values: values["voters"] == "runs",
+    ),
 )

@@ -12,9 +12,16 @@ from emview.figures import style
 from emview.figures.stage import MOST_POINTS, Stage, stage_for
 from emview.figures.view import View
 from emview.inputs import Inputs, sample_of
-from emview.player.scene import Scene, Table
+from emview.player.scene import Figure, Scene, Table
 
 MOST_ANSWERS = 200  # Words are laid out by this many of the commonest answers.
+SHARES_MAP: Figure = {  # A heat map of values from 0 to 1.
+    "type": "heatmap",
+    "zmin": 0,
+    "zmax": 1,
+    "colorscale": [[0, "rgba(70,120,190,0.03)"], [1, "rgba(70,120,190,0.75)"]],
+    "showscale": False,
+}
 
 
 @dataclass(frozen=True, eq=False)

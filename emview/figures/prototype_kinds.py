@@ -11,6 +11,7 @@ from emcore.arrays import Floats, Ints, Parameters
 from emcore.clustering.lvq import Kohonen
 from emview import wording
 from emview.figures import regions, style
+from emview.figures.cluster_stage import SHARES_MAP
 from emview.figures.prototype_view import PrototypeView
 from emview.figures.stage import MOST_POINTS, MOST_SHARES
 from emview.palette import colour
@@ -55,7 +56,7 @@ class ModeView(PrototypeView):
                     for name, codes in zip(names, modes.T, strict=True)
                 ]
             )
-        heat = style_of_shares() | {"x": np.arange(1, k + 1), "texttemplate": "%{text}" * (k <= 10)}
+        heat = SHARES_MAP | {"x": np.arange(1, k + 1), "texttemplate": "%{text}" * (k <= 10)}
         heat |= {"textfont": {"color": style.INK}, "xgap": 2, "ygap": 2}
         ticks = {
             "tickvals": list(range(len(names))),
@@ -73,12 +74,6 @@ class ModeView(PrototypeView):
             caption="deeper where more of its rows agree"
             + f"; the first {len(names)} columns" * (len(names) < len(inputs.columns)),
         )
-
-
-def style_of_shares() -> dict[str, Any]:
-    """A heat map of values from 0 to 1."""
-    scale = [[0, "rgba(70,120,190,0.03)"], [1, "rgba(70,120,190,0.75)"]]
-    return {"type": "heatmap", "zmin": 0, "zmax": 1, "colorscale": scale, "showscale": False}
 
 
 class FuzzyView(PrototypeView):

@@ -34,7 +34,7 @@ def cells(costs: Floats, ranges: Sequence[Sequence[float]]) -> list[Floats]:
 
 
 def _clipped(corners: Floats, excess: Floats) -> Floats:
-    """The part of a convex polygon where a linear function, given at its corners, is not above 0."""
+    """The part of a convex polygon where a linear function, given at its corners, is ≤ 0."""
     kept = []
     for i in range(len(corners)):
         before, now = excess[i - 1], excess[i]

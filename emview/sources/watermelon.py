@@ -21,6 +21,8 @@ PRESETS = (
         UNSCALED | {"k": 5, "rate": 0.1, "decay": False, "in_order": True, "updates_per_step": 1},
         {"rows": [4, 11, 17, 22, 28]},
     ),
+    Preset("Book: radius 0.11, 5 points", "dbscan", UNSCALED | {"radius": 0.11, "min_points": 5}),
+    Preset("Book: complete linkage, k = 7", "agnes", UNSCALED | {"k": 7, "linkage": "complete"}),
 )
 
 WATERMELON = Source(
