@@ -1,0 +1,42 @@
+"""The user's rows beside their clusters, on screen."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from emview.palette import colour
+from emview.results import cluster_names
+
+MOST_ROWS = 2000
+MOST_CELLS = 60_000
+
+
+def rows_that_fit(columns: int) -> int:
+    return min(MOST_ROWS, MOST_CELLS // columns)
+
+
+def row_table(frame: pd.DataFrame, own: int, names: Sequence[str], height: int = 390) -> None:
+    """frame: `own` columns of the user's, then the cluster and other results, which show first."""
+    cluster, *results = frame.columns[own:]
+    shown = frame[[cluster, *results, *frame.columns[:own]]]
+    mixed = [name for name, cells in shown.items() if cells.dtype == object]
+    shown = shown.astype(dict.fromkeys(mixed, "str"))
+    shown[cluster] = [[name] if isinstance(name, str) else [] for name in frame[cluster]]
+    colours = [*map(colour, range(len(names))), colour(-1)]
+    # By position, with the row numbers at 0: some names of columns mean something to Streamlit.
+    config: dict[str | int, Any] = {
+        0: st.column_config.NumberColumn("row", format="%d"),
+        1: st.column_config.MultiselectColumn(options=cluster_names(names), color=colours),
+    }
+    for position, name in enumerate(results, start=2):
+        if shown[name].dtype.kind == "f":
+            config[position] = st.column_config.NumberColumn(format="%.3f")
+    st.dataframe(
+        shown.set_axis(shown.index + 1),
+        column_config=config,
+        hide_index=False,
+        placeholder="",
+        height=min(height, 38 + 35 * len(shown)),
+    )
