@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from emcore.arrays import Parameters
+from emcore.arrays import Floats, Parameters
 
 SINGULAR = {"weights": "weight", "means": "mean", "rates": "rate", "probabilities": "P"}
+SINGULAR |= {"initial": "P first", "transitions": "to state"}
 
 # Where a table column is stored: a parameter's name, and the index after the component's.
 Cell = tuple[str, tuple[int, ...]]
@@ -46,10 +47,30 @@ def to_frame(parameters: Mapping[str, Any], labels: Mapping[str, Sequence[str]])
 
 def from_frame(frame: pd.DataFrame, like: Mapping[str, Any]) -> Parameters:
     """Read a table made by `to_frame(like, ...)`, whose rows may have been edited."""
-    values = frame.dropna(how="all").to_numpy(dtype=float, na_value=np.nan)
+    frame = frame.dropna(how="all")
+    values = frame.to_numpy(dtype=float, na_value=np.nan)
     if len(values) == 0 or np.isnan(values).any():
         raise ValueError("Fill in every cell of the table, with one row for each component.")
     parameters = {name: np.empty((len(values), *np.shape(old)[1:])) for name, old in like.items()}
     for column, (name, index) in zip(values.T, layout(like, {}).values(), strict=True):
         parameters[name].T[index] = parameters[name].T[index[::-1]] = column
+    if "transitions" in parameters:
+        parameters["transitions"] = _squared(parameters["transitions"], frame.index)
     return parameters
+
+
+def _squared(moves: Floats, index: pd.Index) -> Floats:
+    """Rows were added or deleted, but the table still has a column for each of the old states.
+
+    Whatever a row's other columns leave over goes to the new states, or if there are none, to
+    staying put.
+    """
+    k, before = moves.shape
+    if k == before:
+        return moves
+    origins = pd.RangeIndex(before).get_indexer(index)
+    old = origins >= 0
+    square = np.where(old, moves[:, origins], 0)
+    rest = np.maximum(0, 1 - square.sum(axis=1, keepdims=True)).round(12)
+    squared: Floats = square + rest * (np.eye(k) if old.all() else ~old / (~old).sum())
+    return squared

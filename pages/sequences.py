@@ -1,6 +1,46 @@
-"""The sequences page."""
+"""Which hidden states lie behind this series?"""
 
-from emview.widgets import navigation
-from emview.widgets.session import FIT
+import streamlit as st
 
-navigation.begin(FIT)
+from emview.recipe import OWN
+from emview.widgets import navigation, outcome, text
+from emview.widgets.data_controls import about_data, data_controls
+from emview.widgets.memory import showing_progress
+from emview.widgets.model_controls import model_controls, start_controls
+from emview.widgets.sequences import stage
+from emview.widgets.sequences.columns import column_controls
+from emview.widgets.sequences.tabs import result_tabs
+from emview.widgets.sequences.workspace import SEQUENCES
+
+navigation.begin(SEQUENCES)
+
+with st.sidebar:
+    data_controls(SEQUENCES)
+    if SEQUENCES.recipe.source == OWN:
+        column_controls()
+    model_controls(SEQUENCES)
+
+heading = st.container(horizontal=True, vertical_alignment="center", key="heading")
+with heading:
+    about_data(SEQUENCES)
+
+run = None
+with st.container(), showing_progress():
+    try:
+        run = SEQUENCES.run()
+    except ValueError as problem:
+        text.error(problem)
+
+with st.sidebar:
+    start_controls(run, SEQUENCES)
+
+if run is not None:
+    with heading:
+        stage.look_controls(run)
+    stage.run_player(run)
+    outcome.ending(run, SEQUENCES)
+    with st.container():
+        stage.arrangement(run)
+        outcome.troubles(run, SEQUENCES)
+    stage.headline_metrics(run)
+    result_tabs(run)

@@ -1,0 +1,94 @@
+"""The first settings for a table that the user brought, read as sequences."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from emcore import HMM, selection
+from emview import runs
+from emview.catalog.mixtures import proposed_method
+from emview.catalog.sequences import CHAINS, STATES
+from emview.recipe import OWN, Recipe
+from emview.sequences.inputs import order_of
+from emview.sequences.order import repeats, splitting_column
+from emview.sequences.spacing import as_times
+from emview.sources import Dataset
+from emview.tables import Role, Table
+from emview.tables.roles import TIME, Column
+
+MOST_K = 4
+MOST_STEPS = 3000  # On which k is chosen.
+MOST_FACES = 10
+
+
+def first_recipe(dataset: Dataset, chosen: Mapping[str, Any]) -> Recipe:
+    """The family that suits the columns, and the k from 2 to MOST_K with the best BIC.
+
+    chosen: roles that the user has set, which stand.
+    """
+    recipe = Recipe(OWN, roles=dict(chosen))
+    roles = proposed_roles(runs.with_roles(dataset, recipe).table, chosen)
+    recipe = replace(recipe, roles=recipe.roles | roles)
+    dataset = runs.with_roles(dataset, recipe)
+    recipe = replace(recipe, method=proposed_chain(dataset.table))
+    entry = CHAINS[recipe.method]
+    options = entry.settings(dataset, recipe)
+    try:
+        inputs = entry.inputs(dataset.table, options)
+        ends = np.unique(order_of(inputs).lengths.cumsum().clip(max=MOST_STEPS))
+        sizes = range(STATES.default, min(MOST_K, int(STATES.high)) + 1)
+        family, lengths = entry.family(inputs, options), np.diff(ends, prepend=0)
+        cells = selection.grid(inputs.x[:MOST_STEPS], [family], sizes, model=HMM, lengths=lengths)
+        return recipe.with_options(k=selection.recommend(cells).best.k)
+    except ValueError:  # Nothing fits. The fit itself will say why.
+        return recipe
+
+
+def proposed_chain(table: Table) -> str:
+    """As for a mixture, except that a few whole numbers without a 0 are faces of a die."""
+
+    def faces(name: str) -> bool:
+        cells = table.frame[name]
+        return bool(table.kind(name) == "count" and 1 <= cells.min() <= cells.max() <= MOST_FACES)
+
+    all_faces = table.features and all(map(faces, table.features))
+    return "categorical" if all_faces else proposed_method(table)
+
+
+def proposed_roles(table: Table, chosen: Mapping[str, Any]) -> dict[str, Role]:
+    """A time column even if it is out of order, and an id where several series share the times."""
+    roles: dict[str, Role] = {}
+
+    def spare() -> list[str]:
+        fitted = [name for name in table.features if name not in roles]
+        return [n for n in table.roles if n not in chosen and n not in roles and [n] != fitted]
+
+    times = table.columns("time") or [name for name in spare() if _tells_time(table, name)]
+    if not times:
+        return roles
+    time = next((name for name in times if table.kind(name) == "date"), times[0])
+    roles[time] = "time"
+    if splitting_column(table) is None and table.frame[time].dropna().duplicated().any():
+        for name in spare():
+            named = table.kind(name) == "text" and repeats(table.frame[name])
+            if named and not table.frame.duplicated([name, time]).any():
+                roles[name] = "id"
+                break
+    return {name: role for name, role in roles.items() if role != table.roles[name]}
+
+
+def _tells_time(table: Table, name: str) -> bool:
+    """A name alone is not enough: "time" may be a reaction time."""
+    column = Column(name, table.frame[name], table.kind(name))
+    if column.kind == "date" or not column.filled or not column.named(TIME):
+        return column.kind == "date"
+    if column.kind == "text":
+        return as_times(column.cells) is not None
+    if table.roles[name] in ("ignored", "id") and name != splitting_column(table):
+        return True
+    split = splitting_column(table)
+    once = not table.frame.duplicated([name, split] if split else [name]).any()
+    dense = column.cells.max() - column.cells.min() < 1.25 * column.distinct
+    return bool(column.kind == "count" and once and dense and name != split)
