@@ -119,7 +119,7 @@ class Density:
         chosen = sample_of(len(stage.rows), MOST_SURFACE_POINTS)
         x, y = stage.places[:, chosen]
         # A little above the surface, which would otherwise swallow half of each point.
-        lifted = np.minimum(self._at(np.column_stack([x, y])), ceiling) + 0.02 * self.top
+        lifted = np.minimum(self._at(np.column_stack([x, y])), ceiling) + 0.03 * self.top
         marker = {"size": 5 if len(x) <= 60 else 3, "line": {"width": 0}}
         points = {"type": "scatter3d", "mode": "markers", "x": x, "y": y, "marker": marker}
         tracks = [

@@ -19,7 +19,7 @@ from emview.runs import Run
 MOST_ROWS = 120
 MOST_BARS = 36
 MOST_ENTRIES = 24
-MOST_TABLE_ENTRIES = 4
+MOST_TABLE_ENTRIES = 3
 MOST_VALUES = 200
 HEAT = [[0, "rgba(26,127,193,0.04)"], [1, "rgba(26,127,193,0.75)"]]
 

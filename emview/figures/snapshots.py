@@ -80,7 +80,7 @@ class Snapshots:
         finite = objective[np.isfinite(objective)]
         whole: Figure = {"dtick": 1} if trace.n_steps < 8 else {}
         layout = style.layout(
-            style.axis(range=style.padded(0, trace.n_steps, 0.02), **whole),
+            style.axis(range=style.padded(0, trace.n_steps, 0.02), automargin=False, **whole),
             style.axis(range=style.padded(finite.min(), finite.max(), 0.1), nticks=4),
             margin={"l": 48, "r": 12, "t": 6, "b": 22},
             dragmode=False,

@@ -112,4 +112,7 @@ def stage_for(
 def _limits(values: Floats, extra: Floats) -> list[float]:
     low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
     near = extra[np.abs(extra - (low + high) / 2) <= 1.5 * (high - low)]
-    return style.padded(near.min(initial=low), near.max(initial=high), 0.09)
+    margin = 0.05 + 0.7 / np.sqrt(
+        len(values) + 10
+    )  # Few rows understate how far a cluster reaches.
+    return style.padded(near.min(initial=low), near.max(initial=high), margin)

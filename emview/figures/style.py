@@ -57,7 +57,7 @@ def layout_3d(x: str, y: str, z: str, ranges: list[Any]) -> Figure:
         }
         for name, title, limits in zip("xyz", (x, y, z), ranges, strict=True)
     }
-    camera = {"eye": {"x": -0.65, "y": -1.5, "z": 0.75}, "center": {"x": 0, "y": 0, "z": -0.2}}
+    camera = {"eye": {"x": -0.65, "y": -1.6, "z": 0.75}, "center": {"x": 0, "y": 0, "z": -0.24}}
     shape = {"aspectmode": "manual", "aspectratio": {"x": 1.1, "y": 1.1, "z": 0.6}}
     return {
         "paper_bgcolor": CLEAR,

@@ -128,6 +128,8 @@ def penguins(_: Values) -> Dataset:
         shipped("penguins", roles | {"year": "ignored"}),
         "344 penguins, with words and blanks. Gorman, Williams and Fraser (2014).",
         (Preset("", "mixed", {"k": 3}),),
+        remark="Clusters need not be species: sex divides these birds too. Set that column to "
+        "“ignored” on the Data page, and compare.",
         scaled=True,
     )
 

@@ -18,7 +18,7 @@ PAGES = {
 
 # Streamlit's margins are made for documents. These leave room for the player on a laptop.
 STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 3.5rem 1.5rem 3rem; }
+[data-testid="stMainBlockContainer"] { padding: 3.8rem 1.5rem 3rem; }
 [data-testid="stMainBlockContainer"] > [data-testid="stVerticalBlock"] { gap: 0.6rem; }
 [data-testid="stSidebarHeader"] { height: 2.6rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 2rem; }
@@ -29,6 +29,7 @@ STYLE = """<style>
   flex-direction: row; align-items: center; padding: 0.4rem;
 }
 .st-key-heading { min-height: 2.5rem; }
+.st-key-headline { row-gap: 0.5rem; }
 [data-testid="stMetricValue"] { font-size: 1.35rem; }
 @media (max-width: 640px) { [data-testid="stMainBlockContainer"] { padding-inline: 0.7rem; } }
 </style>"""

@@ -50,7 +50,10 @@ export class Player {
     this.grid.style.setProperty("--rows", scene.rows);
     this.controls.load(scene.timeline);
     this.showStatus();
-    await Promise.all(this.arrange(scene).map(([view, panel]) => view.load(panel, previous?.view === scene.view)));
+    const loads = this.arrange(scene).map(([view, panel]) => view.load(panel, previous?.view === scene.view));
+    await loads[0];
+    this.root.dispatchEvent(new Event("em-drawn", { bubbles: true }));
+    await Promise.all(loads);
     if (this.scene === scene) this.root.dataset.scene = scene.id;
   }
 

@@ -76,6 +76,8 @@ export class Plot {
       font: { family: theme.font, size: 12, color: theme.ink },
       modebar: { bgcolor: "rgba(0,0,0,0)", color: NEUTRAL, activecolor: theme.accent },
     });
+    // On a touch screen a swipe should scroll the page. The toolbar still offers zoom and pan.
+    if (!this.solid && matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
     await Plotly.react(this.graph, data, layout, this.config());
     if (this.panel !== panel) return;
     if (sameView) this.restoreHome();
