@@ -1,6 +1,7 @@
 """How sure a mixture's fit is: refit it to resampled rows, and see how far things move."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from emcore.loop import run
 from emcore.method import Method
 from emcore.metrics.matching import assignment
 from emcore.mixture import MixtureEM
+from emcore.outcome import on_one_value
 from emcore.stopping import Stopping, has_settled
 from emcore.trace import Trace
 
@@ -16,6 +18,14 @@ MOST_REPLICATES = 2000
 FEWEST_REPLICATES = 20
 CLOSE_ENOUGH = 1e-3  # Nats. That leaves each estimate within 0.05 standard errors of its optimum.
 STILL_CLIMBING = 0.1  # Nats that a fit could still gain, beyond which it is not at an optimum.
+
+Obstacle = Literal["collapse", "climbing"]
+OBSTACLE_MESSAGES: dict[Obstacle, str] = {
+    "collapse": "A component of this fit collapses or is empty, so intervals would mean nothing. "
+    "Try another start or fewer clusters.",
+    "climbing": "This fit stopped while it was still improving, so intervals would be about a "
+    "different result. Run it until it converges.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,22 +94,27 @@ def bootstrap(
     return Bootstrap(level, lower, upper, stability, replicates, collapsed, unfinished)
 
 
-def _checked(trace: Trace) -> MixtureEM:
+def obstacle(trace: Trace) -> Obstacle | None:
+    """Why a mixture's fit cannot be resampled, found by running it on from where it stopped."""
     method = trace.method
-    if not isinstance(method, MixtureEM):
+    assert isinstance(method, MixtureEM)
+    if trace.troubles or on_one_value(method, trace.state()):
+        return "collapse"
+    # Even a fit that met its tolerance may have far to go, if the tolerance was loose.
+    further = run(method, trace.state(), Stopping(), "Checking convergence, step")
+    method.observations.release()
+    if further.troubles:
+        return "collapse"
+    gain = further.objective[-1] - trace.objective[-1]
+    return "climbing" if gain > STILL_CLIMBING * max(1, method.total_weight / method.n) else None
+
+
+def _checked(trace: Trace) -> MixtureEM:
+    if not isinstance(trace.method, MixtureEM):
         raise ValueError("The bootstrap resamples independent rows, so it needs a mixture.")
-    further = run(method, trace.state(), Stopping(max_iter=0 if trace.converged else None))
-    if trace.troubles or further.troubles:
-        raise ValueError(
-            "A component of this fit collapses or is empty, so intervals would mean nothing. "
-            "Try another start or fewer clusters."
-        )
-    if further.objective[-1] - trace.objective[-1] > STILL_CLIMBING:
-        raise ValueError(
-            "This fit stopped while it was still improving, so intervals would be about a "
-            "different result. Run it until it converges."
-        )
-    return method
+    if found := obstacle(trace):
+        raise ValueError(OBSTACLE_MESSAGES[found])
+    return trace.method
 
 
 def _resampled(method: MixtureEM, rng: np.random.Generator) -> tuple[Ints, Floats, MixtureEM]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, get_args
 
 from numpy.typing import ArrayLike
 
@@ -18,6 +19,13 @@ Criterion = Literal["bic", "icl", "aic"]
 
 SAME_SCORE = 0.01
 MOST_COMPONENTS = 50
+ELBOW_BEND = 5  # The step to an elbow gains this many times more than any later step...
+ELBOW_SHARE = 0.9  # ...and it has at least this share of the gain from one cluster to the best.
+
+
+class Elbow(NamedTuple):
+    cell: Cell
+    share: float  # Of the best fit's gain over one cluster.
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,8 @@ class Recommendation:
     left_out: tuple[Cell, ...]  # Fits with a flaw, whatever their score.
     no_clusters: bool  # One component is best.
     at_edge: bool  # A k beyond those tried might be better still.
+    leaders: tuple[Cell, ...]  # The best sound cell of each k, the best first.
+    elbow: Elbow | None  # A smaller k, after which the score improves only slowly.
 
 
 def grid(
@@ -80,6 +90,9 @@ def recommend(cells: Iterable[Cell], criterion: Criterion = "bic") -> Recommenda
         raise ValueError(f"No model gave a sound fit. {advice}")
     best, *rest = sorted(scores, key=scores.__getitem__)
     tried = [cell.k for cell in cells]
+    leaders: dict[int, Cell] = {}
+    for cell in (best, *rest):
+        leaders.setdefault(cell.k, cell)
     return Recommendation(
         best,
         fitted[best],
@@ -87,7 +100,25 @@ def recommend(cells: Iterable[Cell], criterion: Criterion = "bic") -> Recommenda
         left_out=tuple(cell for cell, fit in fitted.items() if fit.flaws),
         no_clusters=best.k == 1 < max(tried),
         at_edge=best.k == max(tried) or best.k == min(tried) > 1,
+        leaders=tuple(leaders.values()),
+        elbow=_elbow([leaders[k] for k in sorted(leaders) if k <= best.k], scores),
     )
+
+
+def _elbow(path: list[Cell], scores: dict[Cell, float]) -> Elbow | None:
+    """The last sharp bend on the way from one cluster to the best fit.
+
+    On many rows, clusters that are not quite the model's shape keep paying for more components.
+    Those gains are small beside the gains from finding the clusters themselves.
+    """
+    if path[0].k > 1:
+        return None
+    gains = [scores[fewer] - scores[more] for fewer, more in pairwise(path)]
+    for at in range(len(gains) - 1, 0, -1):
+        share = sum(gains[:at]) / (sum(gains) or 1)
+        if gains[at - 1] >= ELBOW_BEND * max(gains[at:]) and share >= ELBOW_SHARE:
+            return Elbow(path[at], share)
+    return None
 
 
 def _same(one: Outcome, other: Outcome) -> bool:

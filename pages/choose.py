@@ -1,6 +1,38 @@
-"""The choose page."""
+"""How many clusters, of what shape, and does the start matter?"""
 
-from emview.widgets import navigation
+import streamlit as st
+
+from emview.choosing import Question
+from emview.options import Choice
+from emview.widgets import navigation, session, text
+from emview.widgets.choose import how_many, settings, starts
+from emview.widgets.data_controls import about_data, data_controls
 from emview.widgets.session import FIT
 
+PARTS = {part.TITLE: part for part in (how_many, starts)}
+PART = Choice(name="part", label="Question", default=how_many.TITLE, choices={t: t for t in PARTS})
+
+FIT.follow_address()  # Early, so that its message too can be kept while results arrive.
+message = st.session_state.get("message")
 navigation.begin(FIT)
+
+question = Question(settings.current_recipe(), FIT.dataset())
+
+with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+    part = PARTS[settings.segments(PART, label_visibility="collapsed")]
+    about_data()
+
+with st.sidebar:
+    data_controls()
+    settings.method_control(question)
+    part.controls(question)
+
+try:
+    done = part.show(question)
+except ValueError as problem:
+    text.error(problem)
+else:
+    if not done:
+        if message:
+            session.tell(message)
+        st.rerun()
