@@ -13,7 +13,7 @@ driver: Any = importlib.import_module("browser_app")
 _WATCH = """() => {
   window.timing = { acted: performance.now() };
   for (const type of ["pointerup", "keydown", "change"]) {
-    window.addEventListener(type, () => { timing.drawn || (timing.acted = performance.now()); }, true);
+    addEventListener(type, () => { timing.drawn || (timing.acted = performance.now()); }, true);
   }
   const note = () => requestAnimationFrame(() => { timing.drawn ??= performance.now(); });
   window.addEventListener("em-drawn", note, { once: true });

@@ -7,6 +7,7 @@ WebGL off, as the nearer stand-in for a graphics card, and some again with it on
 import statistics
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from benchmarks.browsing import FIRST_PICTURE, driver, seconds_to_picture
@@ -34,7 +35,7 @@ def _first_picture(visitor: Any) -> float:
 def _drags(visitor: Any) -> float:
     places = [(0.403, 0.237), (0.3, 0.1), (0.35, 0.4), (0.6, 0.1), (0.25, 0.3), (0.45, 0.2)]
     pixels = [visitor.pixel("main", *place) for place in places]
-    drags = (partial(visitor.drag, *pair) for pair in zip(pixels, pixels[1:], strict=False))
+    drags = (partial(visitor.drag, *pair) for pair in pairwise(pixels))
     return statistics.median(seconds_to_picture(visitor, drag) for drag in drags)
 
 

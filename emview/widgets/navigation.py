@@ -73,3 +73,5 @@ def begin(*workspaces: session.Workspace) -> None:
     with st.container():  # Always there, so that what follows keeps its place.
         if message := st.session_state.pop("message", None):
             text.warning(message)
+        if news := st.session_state.pop("news", None):
+            text.info(news)

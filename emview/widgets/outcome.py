@@ -1,27 +1,23 @@
 """How a run ended, what went wrong in it, and its headline numbers."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
 
-from emcore.em import EM
-from emcore.outcome import FLAW_MESSAGES, on_one_value
-from emview import changes, wording
+from emview import remedies, wording
 from emview.figures.views import view_of
 from emview.measures import ADJUSTED_RAND, SILHOUETTE, Judge, Measure, Reading
-from emview.recipe import BEST, Recipe
+from emview.recipe import Recipe
 from emview.runs import Run
 from emview.widgets import text
-from emview.widgets.memory import remembered
-from emview.widgets.session import FIT, Workspace
+from emview.widgets.memory import remembered, showing_progress
+from emview.widgets.session import FIT, Workspace, tell
 
 CRITERIA = {
     "AIC": "The misfit, −2 × log-likelihood, plus 2 for each parameter. Lower is better.",
     "BIC": "The misfit, −2 × log-likelihood, plus log(rows) for each parameter. Lower is better.",
 }
-MOST_WARNINGS = 3
 
 
 def ending(run: Run, workspace: Workspace = FIT) -> None:
@@ -31,7 +27,13 @@ def ending(run: Run, workspace: Workspace = FIT) -> None:
             return
         text.sentence(wording.ending(run.trace))
         if not run.trace.converged and workspace.recipe.stopping:
-            _button("Run to convergence", lambda recipe: replace(recipe, stopping={}), workspace)
+            st.button(
+                "Run to convergence", on_click=workspace.change, args=[_unlimited], size="small"
+            )
+
+
+def _unlimited(recipe: Recipe) -> Recipe:
+    return replace(recipe, stopping={})
 
 
 def troubles(run: Run, workspace: Workspace = FIT) -> None:
@@ -44,38 +46,23 @@ def troubles(run: Run, workspace: Workspace = FIT) -> None:
             f"Left out, as adding nothing: {', '.join(redundant)}. A column that is constant or "
             "follows from the others tells no rows apart."
         )
-    lasting = [event for event in trace.events if (event.kind, event.index) in trace.troubles]
-    others = len(lasting) - MOST_WARNINGS
-    messages = [wording.event_message(event) for event in lasting[:MOST_WARNINGS]]
-    if not lasting and _inflated(run):
-        messages = [FLAW_MESSAGES["collapse"]]
-    if not messages:
-        return
-    text.warning(
-        " ".join(messages + [f"So did {wording.counted(others, 'other')}."] * (others > 0))
-    )
-    with st.container(horizontal=True):
-        if workspace.recipe.start_kind != "best":
-            _button("Try the best of several starts", lambda r: replace(r, start=BEST), workspace)
-        if trace.collapsed and run.options.get("prior") == 0:
-            _button(
-                "Keep components broad with a prior", lambda r: r.with_options(prior=1.0), workspace
-            )
-        if run.k > 1 and "k" in run.options:
-            _button(
-                f"Use k = {run.k - 1}", lambda r: changes.with_option(r, "k", run.k - 1), workspace
-            )
+    if told := remedies.complaints(run):
+        text.warning(" ".join(told))
+        hint = "Tries another start, then a prior, then fewer components, and keeps what works."
+        if st.button("Fix this", icon=":material/healing:", help=hint):
+            _fix(run, workspace)
 
 
-def _inflated(run: Run) -> bool:
-    trace = run.trace
-    return trace.collapsed or (
-        isinstance(trace.method, EM) and on_one_value(trace.method, trace.state())
-    )
-
-
-def _button(label: str, edit: Callable[[Recipe], Recipe], workspace: Workspace) -> None:
-    st.button(label, on_click=workspace.change, args=[edit], size="small")
+def _fix(run: Run, workspace: Workspace) -> None:
+    with showing_progress():
+        try:
+            recipe, change = remedies.remedy(run, workspace.run)
+        except ValueError as problem:
+            text.error(problem)
+            return
+    workspace.set(replace(recipe, look=workspace.recipe.look))
+    tell(change, good_news=True)
+    st.rerun()
 
 
 def judge_of(run: Run) -> Judge:
@@ -95,7 +82,7 @@ def show_reading(measure: Measure, reading: Reading) -> None:
 
 def likelihood_metrics(run: Run) -> None:
     trace = run.trace
-    mark = " (inflated)" * _inflated(run)
+    mark = " (inflated)" * remedies.inflated(run)
     hint = "How probable the model makes the data, on a log scale. Higher is better."
     st.metric(
         "Log-likelihood" + mark, wording.score(trace.log_likelihood), help=hint, width="content"

@@ -39,9 +39,9 @@ def keep_own_data(own: OwnData) -> None:
     st.session_state["own"] = own
 
 
-def tell(message: str) -> None:
-    """Leave a warning for the top of the page, such as from a callback."""
-    st.session_state["message"] = message
+def tell(message: str, good_news: bool = False) -> None:
+    """Leave a message for the top of the page, such as from a callback."""
+    st.session_state["news" if good_news else "message"] = message
 
 
 @dataclass(frozen=True)

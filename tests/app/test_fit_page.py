@@ -104,7 +104,8 @@ def test_a_collapse_is_explained_and_remedied_in_a_click(app):
     upload(app, "ratings_repeated_values").number_input("fit-model-k").set_value(4).run()
     assert "collapsed" in said(app)
     assert metric(app, "BIC") == "not comparable"
-    press(app, "Keep components broad")
+    press(app, "Fix this")
+    assert "Fixed by using k = 2" in said(app)
     assert "collapsed" not in said(app)
 
 
