@@ -3,6 +3,7 @@
 import streamlit as st
 
 from emview.recipe import OWN
+from emview.runs import Run
 from emview.widgets import navigation, outcome, text
 from emview.widgets.data_controls import about_data, data_controls
 from emview.widgets.memory import showing_progress
@@ -24,11 +25,13 @@ heading = st.container(horizontal=True, vertical_alignment="center", key="headin
 with heading:
     about_data(SEQUENCES)
 
-run = None
+run: Run | None
 with st.container(), showing_progress():
     try:
         run = SEQUENCES.run()
+        stage.packed_scene(run)  # For a long series this takes as long as a fit.
     except ValueError as problem:
+        run = None
         text.error(problem)
 
 with st.sidebar:

@@ -8,7 +8,7 @@ import numpy as np
 from emcore import HMM
 from emcore.markov.baum_welch import checked_chain
 from emview.catalog.entry import STARTS, K
-from emview.catalog.mixtures import MIXTURES, MixtureEntry
+from emview.catalog.mixtures import COVARIANCE, MIXTURES, MixtureEntry
 from emview.inputs import Inputs
 from emview.options import Option, Several, Switch, Values
 from emview.recipe import Recipe, as_lists
@@ -20,6 +20,12 @@ MOST_LISTED = 200  # Sequences that a control offers by name.
 STAY = 0.9  # In the start of a left-to-right chain.
 
 STATES = replace(K, label="States, k", default=min(2, K.high), high=min(20, K.high))
+SPREAD = replace(  # With one column, every covariance structure is one of these two.
+    COVARIANCE,
+    label="Variance",
+    choices={"full": "Separate", "tied": "Shared"},
+    help="Whether each state has a variance of its own, or only a mean.",
+)
 ONE_WAY = Switch(
     name="one_way",
     label="Left to right",
@@ -68,7 +74,10 @@ def left_out(dataset: Dataset) -> Several:
 
 def chained(mixture: MixtureEntry) -> ChainEntry:
     def options(dataset: Dataset) -> tuple[Option, ...]:
-        own = (STATES if option.name == "k" else option for option in mixture.options(dataset))
+        worded: dict[str, Option] = {"k": STATES}
+        if len(dataset.table.columns("feature")) == 1:
+            worded["covariance"] = SPREAD
+        own = (worded.get(option.name, option) for option in mixture.options(dataset))
         return (*own, ONE_WAY, left_out(dataset))
 
     return ChainEntry(

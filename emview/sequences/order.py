@@ -37,6 +37,10 @@ class Order:
     def sequences_at(self, steps: Ints) -> Ints:
         return self.firsts.searchsorted(steps, side="right") - 1
 
+    def lengths_within(self, most: int) -> Ints:
+        """The lengths of the sequences if only the first `most` steps are taken."""
+        return np.diff(np.unique(self.lengths.cumsum().clip(max=most)), prepend=0)
+
     def noting(self, note: str) -> "Order":
         return replace(self, notes=(*self.notes, note))
 

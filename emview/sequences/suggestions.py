@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from emcore import HMM, selection
 from emview import runs
 from emview.catalog.mixtures import proposed_method
@@ -37,9 +35,8 @@ def first_recipe(dataset: Dataset, chosen: Mapping[str, Any]) -> Recipe:
     options = entry.settings(dataset, recipe)
     try:
         inputs = entry.inputs(dataset.table, options)
-        ends = np.unique(order_of(inputs).lengths.cumsum().clip(max=MOST_STEPS))
         sizes = range(STATES.default, min(MOST_K, int(STATES.high)) + 1)
-        family, lengths = entry.family(inputs, options), np.diff(ends, prepend=0)
+        family, lengths = entry.family(inputs, options), order_of(inputs).lengths_within(MOST_STEPS)
         cells = selection.grid(inputs.x[:MOST_STEPS], [family], sizes, model=HMM, lengths=lengths)
         return recipe.with_options(k=selection.recommend(cells).best.k)
     except ValueError:  # Nothing fits. The fit itself will say why.

@@ -10,7 +10,7 @@ from emview.palette import colour
 from emview.player.scene import Figure, Plot, Track
 
 MOST_ARROWS = 30
-MOST_LABELLED = 4  # States, beyond which numbers would cover the diagram.
+MOST_LABELLED = 3  # States, beyond which numbers would cover the diagram.
 MOST_WRITTEN = 7  # States, beyond which they would not fit in the matrix.
 FAINTEST = 0.005  # A rarer move has no arrow.
 RADIUS = 0.27  # Of a state's disc, when the discs lie on the unit circle.
@@ -68,7 +68,7 @@ def _route(start: complex, end: complex, radius: float) -> Any:
         turns = np.exp(1j * np.linspace(-2.0, 2.0, 21))
         return start + outwards * radius * (1.35 + 0.8 * turns)
     t = np.linspace(0, 1, 61)
-    bow = start + (end - start) * (t + 0.5j * t * (1 - t))
+    bow = start + (end - start) * (t + 0.36j * t * (1 - t))
     return bow[(np.abs(bow - start) > radius) & (np.abs(bow - end) > 1.15 * radius)]
 
 
@@ -84,13 +84,15 @@ def diagram(transitions: Floats) -> Plot:
     tracks, spots, reach = [], [], [nodes + radius * 1j**quarter for quarter in range(4)]
     for i, j in moves:
         route, odds = _route(nodes[i], nodes[j], radius), transitions[:, i, j]
-        middle = route[len(route) // 2]
+        # Labels inside a triangle would meet at its centre, so they sit nearer the arrow's tail.
+        middle = route[len(route) // (4 if k > 2 and j == (i - 1) % k else 2)]
         aside = nodes[i] if i == j else 1j * (nodes[j] - nodes[i])
-        spots.append(middle + aside / abs(aside) * (0.24 if i == j else 0.17))
+        spots.append(middle + aside / abs(aside) * (0.26 if i == j else 0.2))
         reach += [route, [spots[-1]]]
-        head = {"symbol": "arrow", "angleref": "previous", "size": [0] * (len(route) - 1) + [10]}
+        tip = 14 if i == j else 10
+        head = {"symbol": "arrow", "angleref": "previous", "size": [0] * (len(route) - 1) + [tip]}
         head |= {"color": colour(i), "opacity": 1, "line": {"width": 0}}
-        tracks.append(Track(len(data), "line.width", 0.8 + 3.2 * odds))
+        tracks.append(Track(len(data), "line.width", 0.8 + 2.6 * odds))
         tracks.append(Track(len(data), "opacity", (odds >= FAINTEST).astype(int)))
         data.append(
             {"x": route.real, "y": route.imag, "mode": "lines+markers", "marker": head}
@@ -102,9 +104,8 @@ def diagram(transitions: Floats) -> Plot:
             for a in transitions
         ]
         tracks.append(Track(len(data), "text", texts))
-        data.append(
-            {"x": np.real(spots), "y": np.imag(spots), "mode": "text", "textfont": {"size": 11}}
-        )
+        font = {"size": 11, "weight": 600, "color": [colour(i) for i, _ in moves]}
+        data.append({"x": np.real(spots), "y": np.imag(spots), "mode": "text", "textfont": font})
     discs = {"size": 24 if k <= 6 else 15, "color": [colour(j) for j in range(k)]}
     data.append(
         {"x": nodes.real, "y": nodes.imag, "mode": "markers+text", "marker": discs}

@@ -54,4 +54,4 @@ def emissions(run: Run, snapshots: Snapshots, column: int, names: Sequence[str])
     tracks = [Track(1 + j, "y", Coarse(heights[:, j].clip(max=2 * top))) for j in range(run.k)]
     x, y = style.axis(range=limits, nticks=5), style.axis(range=[0, top], visible=False)
     layout = style.layout(x, y, margin=MARGIN, hovermode=False, dragmode=False)
-    return Plot("Emissions", data, layout, tracks, caption="over all the values", short=True)
+    return Plot("Emissions", data, layout, tracks, caption="P(value | state)", short=True)

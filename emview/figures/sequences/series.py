@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from emcore.arrays import Floats, Ints, Parameters
 from emcore.markov import filtered
+from emcore.progress import report
 from emview.figures import style
 from emview.figures.snapshots import Snapshots
 from emview.palette import colour
@@ -21,7 +22,7 @@ from emview.wording import counted
 MOST_SLICES = 1000  # About one for each pixel.
 MOST_BARS = 130
 MOST_DIVIDERS = 60
-MOST_TICKS = 12
+MOST_TICKS = 10
 
 
 def value_limits(values: Floats) -> tuple[float, float]:
@@ -52,8 +53,12 @@ class Series:
     def plot(self, snapshots: Snapshots, names: Sequence[str], hindsight: bool = True) -> Plot:
         trace, k = self.run.trace, self.run.k
         posterior = trace.responsibilities if hindsight else lambda step: filtered(trace, step)
-        shares = np.stack([self._means(posterior(step)[self.span]) for step in snapshots.steps])
-        paths = [trace.labels(step)[self.span].astype(np.int8) for step in snapshots.steps]
+        means, paths = [], []
+        for step in snapshots.steps:
+            report(f"Drawing step {step}")
+            means.append(self._means(posterior(step)[self.span]))
+            paths.append(trace.labels(step)[self.span].astype(np.int8))
+        shares = np.stack(means)
         data = [self._share_trace(j, names[j]) for j in range(k)]
         tracks = [Track(j, "y", Coarse(shares[:, j]), "assigned") for j in range(k)]
         lanes = np.stack([self._lanes(path) for path in paths])
@@ -177,6 +182,7 @@ class Series:
         half = np.median(np.diff(places)) / 2 if len(places) > 1 else 0.5
         limits = self._on_axis(np.array([places[0] - half, places[-1] + half]))
         axis = style.axis(range=list(limits), anchor="y2", showgrid=False, hoverformat=".12~g")
+        axis |= {"automargin": False, "tickangle": 0}
         if self._dated:
             return axis | {"type": "date", "hoverformat": ""}
         if self._timed:
@@ -185,6 +191,7 @@ class Series:
             named = np.array(self.sequences[:: -(-len(self.sequences) // MOST_TICKS)])
             ticks = order.firsts[named] + (order.lengths[named] + 1) / 2
             labels = [order.names[s] for s in named]
+            labels = [f"sequence {name}" if name.isdecimal() else name for name in labels]
         else:
             steps = self.steps[:: -(-2 * len(self.steps) // MOST_TICKS)]
             ticks, labels = steps - self.span.start + 1.0, time_labels(order.times.iloc[steps])
@@ -209,16 +216,16 @@ class Series:
             yaxis3=low
             | {"domain": [0.3, 0.4], "tickvals": [(lanes - 1) / 2], "ticktext": ["Viterbi"]},
             shapes=[divider | {"x0": cut + 0.5, "x1": cut + 0.5} for cut in cuts],
-            margin={"l": 58, "r": 12, "t": 6, "b": 22},
+            margin={"l": 58, "r": 12, "t": 6, "b": 38 if self._dated else 26},
             barmode="stack",
-            bargap=0.06,
+            bargap=0.06 if self.n <= 40 else 0,
             hovermode="x",
             hoversubplots="axis",
         )
 
     def _caption(self, hindsight: bool) -> str:
-        known = "the whole sequence" if hindsight else "the steps so far"
-        parts = [f"state probabilities given {known}"]
+        known = "the whole sequence (smoothed)" if hindsight else "the steps so far (filtered)"
+        parts = [f"Viterbi is the likeliest path of states; P(state) is given {known}"]
         if self.width > 1:
             kept = "first symbol" if self.symbols else "range"
             parts = [

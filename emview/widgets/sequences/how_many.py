@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from emcore import HMM, selection
@@ -25,8 +24,7 @@ MOST_STEPS = 50_000
 
 def _cells(run: Run, most: int) -> list[Cell]:
     inputs, entry = run.inputs, CHAINS[run.recipe.method]
-    ends = np.unique(order_of(inputs).lengths.cumsum().clip(max=MOST_STEPS))
-    data: dict[str, Any] = {"lengths": np.diff(ends, prepend=0)}
+    data: dict[str, Any] = {"lengths": order_of(inputs).lengths_within(MOST_STEPS)}
     if inputs.weights is not None:
         data["sample_weight"] = inputs.weights[:MOST_STEPS]
     family = entry.family(inputs, run.options | {"prior": 0.0})

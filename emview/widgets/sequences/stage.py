@@ -16,7 +16,7 @@ from emview.sequences.inputs import order_of
 from emview.sequences.results import state_names
 from emview.widgets import outcome, text
 from emview.widgets.controls import bound, control
-from emview.widgets.memory import remembered, showing_progress
+from emview.widgets.memory import remembered
 from emview.widgets.player import play
 from emview.widgets.sequences.workspace import SEQUENCES
 from emview.wording import counted
@@ -55,12 +55,14 @@ def look_controls(run: Run) -> None:
     )
 
 
-def run_player(run: Run) -> None:
+def packed_scene(run: Run) -> bytes:
     key = run.key, fingerprint(SEQUENCES.recipe.look)
-    with st.container(), showing_progress():
-        scene = remembered("sequence scenes", key, lambda: pack(view_of(run).scene()), keep=2)
+    return remembered("sequence scenes", key, lambda: pack(view_of(run).scene()), keep=2)
+
+
+def run_player(run: Run) -> None:
     with st.container(key="stage"):
-        play(scene, "sequences-player")
+        play(packed_scene(run), "sequences-player")
 
 
 def arrangement(run: Run) -> None:
