@@ -16,7 +16,7 @@ Limits = list[list[float]]  # The low and high end of each axis.
 CANVAS: Limits = [[0.0, 10.0], [0.0, 10.0]]
 CANVAS_COLUMNS = ("x", "y")
 PUFF = 30  # Points that the spray gives for a click.
-FLOW = 2  # And for each further few pixels of a drag.
+FLOW = 220  # And for a drag as long as an axis.
 MOST_POINTS = 2000  # In one stroke.
 
 
@@ -31,7 +31,10 @@ def stroke_points(stroke: Mapping[str, Any], limits: Limits, spread: float, seed
     low, high = np.array(limits).T
     path = np.array([stroke["x"], stroke["y"]], dtype=float).T[:, : len(limits)]
     if spread and len(path):
-        path = path.repeat([PUFF if len(path) < 4 else FLOW] + [FLOW] * (len(path) - 1), axis=0)
+        # Evenly along the way, however quickly the mouse moved.
+        along = np.append(0, np.linalg.norm(np.diff(path, axis=0) / (high - low), axis=1).cumsum())
+        places = np.linspace(0, along[-1], int(np.clip(FLOW * along[-1], PUFF, MOST_POINTS)))
+        path = np.column_stack([np.interp(places, along, x) for x in path.T])
         path += np.random.default_rng(seed).normal(size=path.shape) * spread * (high - low)
     path = path[((low <= path) & (path <= high)).all(axis=1)][:MOST_POINTS]
     decimals = [4 - math.ceil(math.log10(span)) for span in high - low]  # Finer than a pixel.

@@ -47,20 +47,23 @@ def editable(table: Table, rows: slice) -> pd.DataFrame:
 
 
 def edited(table: Table, edits: Edits, name: str) -> Table:
-    """The table after the edits. Columns keep their roles unless text has become numbers."""
+    """The table after the edits. Columns keep their roles unless text became numbers, or the reverse."""
     frame, n = table.original(), len(table.frame)
     added = list(filter(is_filled, edits.added))
     cells = {**edits.cells, **{n + i: _completed(table, row, i) for i, row in enumerate(added)}}
     columns = {}
     for column in table.roles:
         typed = {row: changed[column] for row, changed in cells.items() if column in changed}
+        if (typed or added) and table.roles[column] not in ("feature", "weight"):
+            frame[column] = _keeping_digits(frame[column])
         columns[column] = _with_cells(frame[column], typed, n + len(added), column)
     frame = pd.DataFrame(columns, copy=False)
     after = from_frame(frame.drop(index=list(edits.deleted)) if edits.deleted else frame, name)
     kept = {
         column: role
         for column, role in table.roles.items()
-        if (table.kind(column) == "text") == (after.kind(column) == "text") or role == "label"
+        if (table.kind(column) == "text") == (after.kind(column) == "text")
+        or role in ("label", "id")
     }
     taken = [role for role in SINGLE_ROLES if role in kept.values()]
     displaced: dict[str, Role] = {c: "ignored" for c, role in after.roles.items() if role in taken}
@@ -83,10 +86,8 @@ def _with_cells(column: pd.Series, typed: Mapping[int, Any], length: int, name: 
     if column.dtype.kind == "M":
         values = [_date(value, column, name) for value in values]
     elif column.dtype.kind in "biuf" and not any(isinstance(value, str) for value in values):
-        # As text, whole numbers too long for a float keep their digits.
-        exact = column.dtype.kind in "iu" and as_floats(column).max() >= 2**53
-        column = column.astype("string") if exact else pd.Series(as_floats(column))
-        values = [_plain(value, exact) for value in values]
+        column = pd.Series(as_floats(column))
+        values = [np.nan if value is None else float(value) for value in values]
     else:
         column = column.astype(object)
     column = column.reindex(range(length)).copy()
@@ -95,10 +96,10 @@ def _with_cells(column: pd.Series, typed: Mapping[int, Any], length: int, name: 
     return column
 
 
-def _plain(value: float | None, as_text: bool) -> Any:
-    if value is None:
-        return np.nan
-    return repr(float(value)).removesuffix(".0") if as_text else float(value)
+def _keeping_digits(column: pd.Series) -> pd.Series:
+    """Whole numbers too long for a float, such as ids, become text."""
+    long = column.dtype.kind in "iu" and np.abs(as_floats(column)).max() >= 2**53
+    return column.astype("str") if long else column
 
 
 def _date(value: Any, column: pd.Series, name: str) -> Any:

@@ -4,15 +4,14 @@ import streamlit as st
 
 from emview.widgets import navigation
 from emview.widgets.data_controls import UPLOAD, source_controls, uploader
-from emview.widgets.data_page import picture, reading
+from emview.widgets.data_page import STYLE, picture, reading
 from emview.widgets.data_page.cells import cell_editor
 from emview.widgets.data_page.heading import heading
 from emview.widgets.data_page.roles import role_controls
 from emview.widgets.session import FIT
 
-HEIGHT = 430
-
 navigation.begin(FIT)
+st.html(STYLE)
 
 with st.sidebar:
     source_controls()
@@ -26,15 +25,16 @@ with st.sidebar:
 with st.container():
     reading.waiting_file()
 heading()
-about = st.container()
-left, right = st.columns(2)
-if picture.on_blank_canvas():
-    left.caption("The rows that you draw will appear here.")
-else:
-    with about:
+with st.container():
+    if not picture.on_blank_canvas():
         reading.notes()
+
+left, right = st.columns(2)
+with left:
+    if picture.on_blank_canvas():
+        st.caption("The rows that you draw will appear here.")
+    else:
         role_controls(FIT.dataset().table)
-    with left:
-        cell_editor(HEIGHT)
+        cell_editor()
 with right:
-    picture.picture(HEIGHT)
+    picture.picture()

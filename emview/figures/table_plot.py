@@ -86,7 +86,7 @@ def words_plot(table: Table) -> Plot:
             }
         )
     names = [style.plain(name, 18) for name in shown]
-    ticks = {"tickvals": list(range(len(shown))), "ticktext": names, "autorange": "reversed"}
-    layout = style.layout(style.axis("rows"), style.axis(**ticks), barmode="stack", dragmode=False)
+    y = style.axis(tickvals=list(range(len(shown))), ticktext=names, autorange="reversed")
+    layout = style.layout(style.axis("rows"), y, barmode="stack", dragmode=False)
     caption = f"the first {len(shown)} of {len(columns)} columns" * (len(shown) < len(columns))
     return Plot("Commonest values", data, layout, caption=caption)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import pandas as pd
 import pyarrow as pa
@@ -19,6 +19,7 @@ from emview.tables.text import read_text
 from emview.tables.workbook import read_workbook
 
 WORK_IT_OUT = Reading()
+WORKBOOK = b"PK\3\4"
 # How files that are not read begin, and what to do about them.
 OTHER_FORMATS = {
     rb"\xd0\xcf\x11\xe0": "an old (xls) or password-protected workbook. Save it as a plain xlsx",
@@ -31,16 +32,11 @@ OTHER_FORMATS = {
 
 def read_table(raw: bytes, name: str, reading: Reading = WORK_IT_OUT) -> Table:
     """Read text, a workbook or a Parquet file. The contents tell which, whatever the name."""
-    LIMITS.check_size(len(raw))
-    if not raw or raw.isspace():
-        raise ValueError("The file is empty. Choose one that holds a table.")
-    for beginning, advice in OTHER_FORMATS.items():
-        if re.match(beginning, raw[:200]):
-            raise ValueError(f"This file is {advice}.")
-    if raw.startswith(b"PAR1") and b"\0" in raw:
+    _check_format(raw)
+    if _is_parquet(raw):
         return _table(name, _type_frame(read_parquet(raw)), ["Parquet"])
 
-    grid = (read_workbook if raw.startswith(b"PK\3\4") else read_text)(raw, reading)
+    grid = (read_workbook if raw.startswith(WORKBOOK) else read_text)(raw, reading)
     grid.tidy()
     header = grid.layout.names is not None
     resolved = replace(grid.reading, header=header, skip_rows=grid.layout.skipped)
@@ -52,6 +48,31 @@ def read_table(raw: bytes, name: str, reading: Reading = WORK_IT_OUT) -> Table:
     if grid.left_out:
         how.append(f"left out {' and '.join(grid.left_out)}")
     return replace(_table(name, typed, how), sheets=grid.sheets)
+
+
+def reading_fields(raw: bytes) -> tuple[str, ...]:
+    """The fields of `Reading` that could change how this file is read, or whether it is."""
+    try:
+        _check_format(raw)
+    except ValueError:
+        return ()
+    if _is_parquet(raw):
+        return ()
+    unused = ("encoding", "separator") if raw.startswith(WORKBOOK) else ("sheet",)
+    return tuple(field.name for field in fields(Reading) if field.name not in unused)
+
+
+def _check_format(raw: bytes) -> None:
+    LIMITS.check_size(len(raw))
+    if not raw or raw.isspace():
+        raise ValueError("The file is empty. Choose one that holds a table.")
+    for beginning, advice in OTHER_FORMATS.items():
+        if re.match(beginning, raw[:200]):
+            raise ValueError(f"This file is {advice}.")
+
+
+def _is_parquet(raw: bytes) -> bool:
+    return raw.startswith(b"PAR1") and b"\0" in raw
 
 
 def from_frame(frame: pd.DataFrame, name: str, roles: Mapping[str, Role] | None = None) -> Table:

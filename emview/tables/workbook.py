@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from xml.parsers.expat import ExpatError
@@ -25,20 +26,39 @@ LIKE_THOUSANDS = re.compile(r"-?[0-9]{1,3}\.[0-9]{3}")
 
 
 def read_workbook(raw: bytes, reading: Reading) -> Grid:
+    with _opened(raw) as (book, package):
+        return _read(book, package, reading)
+
+
+def sheet_names(raw: bytes) -> tuple[str, ...]:
+    """The sheets that are not empty, even if none can be read. A damaged workbook has none."""
+    try:
+        with _opened(raw) as (book, package):
+            return tuple(_used_sheets(book, package))
+    except ValueError:
+        return ()
+
+
+@contextmanager
+def _opened(raw: bytes) -> Iterator[tuple[CalamineWorkbook, Package]]:
     try:
         with zipfile.ZipFile(io.BytesIO(raw)) as archive:
             package = Package(archive)
             with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
-                return _read(book, package, reading)
+                yield book, package
     except DAMAGE + UNREADABLE as error:
         raise ValueError(
             "The workbook is damaged, incomplete or locked. Open it and save it again as xlsx."
         ) from error
 
 
-def _read(book: CalamineWorkbook, package: Package, reading: Reading) -> Grid:
+def _used_sheets(book: CalamineWorkbook, package: Package) -> list[str]:
     shown_first = sorted(book.sheets_metadata, key=lambda s: s.visible != Visibility.Visible)
-    used = [sheet.name for sheet in shown_first if package.has_cells(sheet.name)]
+    return [sheet.name for sheet in shown_first if package.has_cells(sheet.name)]
+
+
+def _read(book: CalamineWorkbook, package: Package, reading: Reading) -> Grid:
+    used = _used_sheets(book, package)
     if not used:
         raise ValueError("The workbook is empty. Choose one that holds a table.")
     if reading.sheet is not None and reading.sheet not in used:

@@ -1,6 +1,5 @@
 """The sidebar's Data section: an example, the synthesizer, or a file."""
 
-import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -10,9 +9,8 @@ import streamlit as st
 from emview import changes, wording
 from emview.limits import LIMITS
 from emview.options import Choice, resolved
-from emview.reading_choices import reading_fields
 from emview.recipe import OWN, Recipe
-from emview.tables import Reading
+from emview.tables import Reading, reading_fields
 from emview.widgets import navigation, session, text
 from emview.widgets.controls import control, controls_with_more
 from emview.widgets.own_tables import OnRead, adopt, discard_unread, read_file, shelf, unread
@@ -81,6 +79,10 @@ def source_controls(workspace: Workspace = FIT, on_read: OnRead = adopt) -> None
         if workspace is not FIT:
             on_read(earlier)
 
+    # A selectbox goes on showing the old label of its value until the value is set again.
+    if st.session_state.get(f"{workspace.name} source label") != names[recipe.source]:
+        st.session_state[f"{workspace.name} source label"] = names[recipe.source]
+        st.session_state[f"{workspace.name}-source"] = recipe.source
     chooser = Choice(name="source", label="**Data**", default=None, choices=names)
     control(chooser, recipe.source, choose, workspace.name)
 
@@ -106,7 +108,7 @@ def about_data(workspace: Workspace = FIT) -> None:
     if dataset.about or not notes:
         st.caption(line)
         return
-    note = textwrap.shorten(notes[0], LONGEST_NOTE, placeholder="…")
-    st.caption(f"{line} :orange[:material/warning:] **{text.escaped(note)}**")
+    note = notes[0] if len(notes[0]) <= LONGEST_NOTE else notes[0][:LONGEST_NOTE] + "…"
+    st.caption(f"{line} :orange[:material/warning:] **{text.escaped(note)}**", width="stretch")
     label = f"See {wording.counted(len(notes), 'note')}" if notes[1:] else "Check the data"
     st.page_link(navigation.path("data"), label=label, icon=navigation.PAGES["data"])

@@ -62,7 +62,7 @@ def metric_sheet(judge: Judge, labels: Ints, names: Sequence[str], key: str, pre
 
     def draw() -> bytes | None:
         scene = metric_plots.details(judge, labels, names)
-        return scene and pack(scene)
+        return None if scene is None else pack(scene)
 
     weights = " A row of weight w counts as w rows." * (judge.inputs.weights is not None)
     with showing_progress():

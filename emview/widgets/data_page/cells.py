@@ -16,15 +16,13 @@ from emview.widgets.controls import bound
 from emview.widgets.data_page import history
 from emview.widgets.session import FIT, tell
 
+HEIGHT = 400
 MOST_ROWS = 1000
 MOST_CELLS = 30_000
 HELP = (
     "The empty last row adds a row. To delete rows, tick them at the left and press Delete. "
     "Edits go to a copy: the original stays in the list of data."
 )
-# The grid's own download would write cells that a spreadsheet runs as formulas.
-STYLE = """<style>.st-key-cells [data-testid="stElementToolbarButton"]:has(
-  [aria-label="Download as CSV"]) { display: none; }</style>"""
 
 
 @dataclass(eq=False)
@@ -89,9 +87,9 @@ def _sheet() -> Sheet:
     return sheet
 
 
-def cell_editor(height: int) -> None:
+def cell_editor() -> None:
     sheet, n = _sheet(), len(FIT.dataset().table.frame)
-    with st.container(horizontal=True, vertical_alignment="center", height=40, border=False):
+    with st.container(horizontal=True, vertical_alignment="center", key="cells-bar"):
         if len(sheet.frame) < len(sheet.table.frame):
             st.caption(f"{len(sheet.frame):,} of {n:,} rows, from row", width="content")
             st.number_input(
@@ -119,11 +117,10 @@ def cell_editor(height: int) -> None:
             num_rows="dynamic",
             hide_index=False,
             column_config=columns,
-            height=height,
+            height=HEIGHT,
             row_height=28,
             placeholder="",
         )
-    st.html(STYLE)
 
 
 def _go_to(row: int) -> None:

@@ -16,10 +16,10 @@ def heading() -> None:
             text.sentence(f"Draw to start a new table. Until then, the data is {table.name}.")
         else:
             line = f"**{text.escaped(table.name)}**: {text.escaped(table.summary)}"
-            st.markdown(f"{line} {text.escaped(dataset.about)}")
+            st.markdown(f"{line} {text.escaped(dataset.about)}", width="stretch")
         if blank or history.can_undo():
             undo = picture.close_canvas if blank else history.undo
-            st.button("Undo", icon=":material/undo:", on_click=undo)
+            st.button("Undo", icon=":material/undo:", on_click=undo, size="small")
         if not blank:
             st.download_button(
                 "CSV",
@@ -28,7 +28,8 @@ def heading() -> None:
                 "text/csv",
                 icon=":material/download:",
                 on_click="ignore",
+                size="small",
                 help="Download the table as it was read, with any edits.",
             )
-            if st.button("Fit", icon=navigation.PAGES["fit"], type="primary"):
+            if st.button("Fit", icon=navigation.PAGES["fit"], type="primary", size="small"):
                 st.switch_page(navigation.path("fit"))

@@ -7,11 +7,13 @@ from emview.drawing import Limits
 from emview.recipe import OWN, Recipe
 from emview.sources import Dataset
 from emview.tables import Table
-from emview.widgets import memory, session
+from emview.widgets import session
 from emview.widgets.own_tables import adopt, fresh_name
 from emview.widgets.session import FIT, OwnData
 
 MOST_UNDOS = 50
+UNDO_CELLS = 2_000_000  # In all the versions kept, though there is always one.
+Step = tuple[OwnData | None, Recipe]  # None stands for built-in data.
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +22,7 @@ class Edited(OwnData):
     limits: Limits | None = None  # Of the axes that it was drawn in, which then hold still.
     drawing: bool = False  # It began on a blank canvas.
     suggested: Recipe | None = None  # While the settings are still these, they follow the drawing.
-    earlier: tuple[tuple[OwnData | None, Recipe], ...] = ()  # None stands for built-in data.
+    earlier: tuple[Step, ...] = ()
 
     @property
     def dataset(self) -> Dataset:
@@ -46,10 +48,11 @@ def next_version(table: Table) -> Edited:
 
 def commit(own: Edited, recipe: Recipe) -> None:
     """The table has the roles written into it, so the recipe needs them no longer."""
-    before, steps = session.own_data() if FIT.recipe.source == OWN else None, ()
+    before = session.own_data() if FIT.recipe.source == OWN else None
+    steps: tuple[Step, ...] = ()
     if isinstance(before, Edited):
         before, steps = replace(before, earlier=()), before.earlier
-    room = memory.room_for(own.table.frame.size, MOST_UNDOS)
+    room = max(1, min(MOST_UNDOS, UNDO_CELLS // own.table.frame.size))
     if own.table.features != FIT.dataset().table.features:
         recipe = changes.without_listed_start(recipe)
     adopt(replace(own, earlier=(*steps, (before, FIT.recipe))[-room:]), replace(recipe, roles={}))

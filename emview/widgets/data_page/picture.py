@@ -9,11 +9,12 @@ import streamlit as st
 from emview import drawing
 from emview.figures import style, table_plot
 from emview.figures.stage import Stage
+from emview.options import Choice
 from emview.player.scene import Plot
 from emview.recipe import OWN, Recipe, fingerprint
 from emview.suggestions import first_recipe
 from emview.widgets import text
-from emview.widgets.controls import bound
+from emview.widgets.controls import bound, control
 from emview.widgets.data_page import history
 from emview.widgets.data_page.history import Edited
 from emview.widgets.memory import remembered
@@ -22,6 +23,7 @@ from emview.widgets.player import play
 from emview.widgets.session import FIT, tell
 from emview.widgets.stage import axis_controls
 
+HEIGHT = 500
 LOOK, PEN, SPRAY = "Look", "Pen", "Spray"
 HINTS = {LOOK: "", PEN: "click to add a point", SPRAY: "click or drag to spray points"}
 SPREADS = {0.015: "Fine", 0.04: "Medium", 0.08: "Wide"}  # As shares of the axes.
@@ -95,8 +97,8 @@ def _tools() -> None:
         "Tool", list(HINTS), required=True, **quiet | bound("tool", _tool(), keep("drawing tool"))
     )
     if _tool() == SPRAY:
-        settings = quiet | bound("spread", _spread(), keep("spray spread"))
-        st.selectbox("Spray width", list(SPREADS), format_func=SPREADS.get, width=110, **settings)
+        option = Choice(name="spread", label="Spray width", default=None, choices=SPREADS)
+        control(option, _spread(), keep("spray spread"), "tool", width=110, **quiet)
     if (own := history.current()) and own.drawing and not on_blank_canvas():
         st.button("Clear", icon=":material/delete:", on_click=open_canvas)
 
@@ -112,19 +114,21 @@ def _plot() -> Plot | None:
     return None
 
 
-def picture(height: int) -> None:
+def picture() -> None:
     table = FIT.dataset().table
     drawable = on_blank_canvas() or drawing.can_draw_on(table)
-    with st.container(horizontal=True, vertical_alignment="center", key="tools"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="plot-bar"):
         if drawable:
             _tools()
+        elif len(table.columns("feature")) <= 2:
+            st.caption("Points can be drawn when only one or two columns of numbers are fitted.")
         else:
             axis_controls(table.columns("feature"))
-            st.space(1)
     if (plot := _plot()) is None:
         text.info("No column is fitted. Make one a feature or a category.")
         return
     if drawable and _tool() != LOOK:
         caption = "; ".join(filter(None, [HINTS[_tool()], plot.caption]))
         plot = replace(plot, drawable=True, caption=caption)
-    play(style.single(plot, height), "data-plot", _draw)
+    with st.container(key="picture"):
+        play(style.single(plot, HEIGHT), "data-plot", _draw)

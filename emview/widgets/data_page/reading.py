@@ -6,9 +6,8 @@ from typing import Any
 import streamlit as st
 
 from emview.options import Choice, Number, Option
-from emview.reading_choices import reading_fields, sheet_names
-from emview.recipe import OWN
-from emview.tables import DECIMALS, ENCODINGS, SEPARATORS, Reading
+from emview.recipe import OWN, fingerprint
+from emview.tables import DECIMALS, ENCODINGS, SEPARATORS, Reading, reading_fields, sheet_names
 from emview.widgets import session, text
 from emview.widgets.controls import controls
 from emview.widgets.memory import remembered
@@ -86,7 +85,9 @@ def reading_controls() -> None:
     values["sheet"] = sheets.index(chosen.sheet) if chosen.sheet in sheets else AUTO
     values["skip_rows"] = chosen.skip_rows
     st.markdown(f"**Reading options** for {text.escaped(name)}")
-    controls(_options(fields, found, sheets), values, change, "reading")
+    # New widgets for new outcomes: a selectbox would go on showing the old label of its value.
+    prefix = f"reading-{fingerprint([asdict(found), sheets])}"
+    controls(_options(fields, found, sheets), values, change, prefix)
 
 
 def waiting_file() -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from emview import edits, wording
+from emview import edits
 from emview.options import Choice
 from emview.tables import ROLES, Role, Table
 from emview.widgets import text
@@ -13,7 +13,7 @@ from emview.widgets.controls import control
 from emview.widgets.data_controls import change_data
 from emview.widgets.session import FIT, tell
 
-AT_ONCE = 16  # Columns.
+AT_ONCE = 12  # Columns.
 LONGEST_NAME = 17
 MEANINGS: dict[Role, str] = {
     "feature": "fitted as a number",
@@ -33,8 +33,8 @@ def give(columns: Sequence[str], role: Role) -> None:
 
 def role_controls(table: Table) -> None:
     names = list(table.roles)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        fitted = f"{len(table.features):,} of {wording.counted(len(names), 'column')} fitted"
+    with st.container(horizontal=True, vertical_alignment="center", key="roles-bar"):
+        fitted = f"{len(table.features):,} of {len(names):,} fitted"
         st.markdown(f"**Roles** · {fitted}", help=HELP, width="content")
         shown = _some_of(table) if len(names) > AT_ONCE else names
         if len(names) > 6:
@@ -60,7 +60,7 @@ def _some_of(table: Table) -> list[str]:
         for start in range(0, len(names), AT_ONCE)
     }
     if 0 < len(unusual := [name for name in names if table.roles[name] != "feature"]) <= AT_ONCE:
-        pages["All that are not features"] = unusual
+        pages["Not features"] = unusual
     page = st.session_state.get("role page")
     page = page if page in pages else next(iter(pages))
     control(
@@ -69,7 +69,7 @@ def _some_of(table: Table) -> list[str]:
         lambda chosen: st.session_state.update({"role page": chosen}),
         "role",
         label_visibility="collapsed",
-        width=210,
+        width=170,
     )
     return pages[page]
 
