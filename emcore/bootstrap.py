@@ -16,6 +16,7 @@ from emcore.trace import Trace
 
 MOST_REPLICATES = 2000
 FEWEST_REPLICATES = 20
+USUAL_WORK = 500_000_000  # Rows × components × steps, over all replicates.
 CLOSE_ENOUGH = 1e-3  # Nats. That leaves each estimate within 0.05 standard errors of its optimum.
 STILL_CLIMBING = 0.1  # Nats that a fit could still gain, beyond which it is not at an optimum.
 
@@ -49,14 +50,28 @@ class _CloseEnough(Stopping):
         return has_settled(objective, max(CLOSE_ENOUGH * nat, method.negligible_change))
 
 
+class _UntilClimbing(Stopping):
+    """The default stop, or sooner once the run has clearly gained."""
+
+    def is_met(
+        self, method: Method, objective: list[float], before: Parameters, after: Parameters
+    ) -> bool:
+        return _climbed(method, objective) or super().is_met(method, objective, before, after)
+
+
+def _climbed(method: Method, objective: list[float]) -> bool:
+    return objective[-1] - objective[0] > STILL_CLIMBING * max(1, method.total_weight / method.n)
+
+
 def bootstrap(
     trace: Trace, replicates: int | None = None, level: float = 0.95, seed: int = 0
 ) -> Bootstrap:
     """Percentile intervals for every parameter, and each cluster's stability.
 
-    replicates: 200 by default, or 100 on more than 10,000 rows.
+    replicates: 200 by default, or 100 on more than 10,000 rows, or as few as 40 if refits are slow.
     """
     method, fitted = _checked(trace), trace.state()
+    budget = USUAL_WORK if replicates is None else np.inf
     if replicates is None:
         replicates = 200 if method.n <= 10_000 else 100
     if as_count(replicates, "The number of replicates", FEWEST_REPLICATES) > MOST_REPLICATES:
@@ -78,6 +93,10 @@ def bootstrap(
         if not refit.troubles:
             estimates.append(method.reordered(refit.parameters(), order))
             unfinished += not refit.converged
+        budget -= refit.n_steps * again.n * method.k
+        if budget < 0 and number >= 2 * FEWEST_REPLICATES:
+            break
+    replicates = len(jaccards)
     method.observations.release()
     collapsed = replicates - len(estimates)
     if len(estimates) < FEWEST_REPLICATES / 2:
@@ -101,12 +120,11 @@ def obstacle(trace: Trace) -> Obstacle | None:
     if trace.troubles or on_one_value(method, trace.state()):
         return "collapse"
     # Even a fit that met its tolerance may have far to go, if the tolerance was loose.
-    further = run(method, trace.state(), Stopping(), "Checking convergence, step")
+    further = run(method, trace.state(), _UntilClimbing(), "Checking convergence, step")
     method.observations.release()
     if further.troubles:
         return "collapse"
-    gain = further.objective[-1] - trace.objective[-1]
-    return "climbing" if gain > STILL_CLIMBING * max(1, method.total_weight / method.n) else None
+    return "climbing" if _climbed(method, further.objective.tolist()) else None
 
 
 def _checked(trace: Trace) -> MixtureEM:

@@ -42,6 +42,11 @@ class Optimum:
         return self.runs[0].outcome.flaws
 
     @property
+    def degenerate(self) -> bool:
+        """A collapsed or empty ending is no true peak, unlike one with a cluster of few rows."""
+        return bool(set(self.flaws) - {"few_rows"})
+
+    @property
     def converged(self) -> bool:
         """If not, its runs ran out of steps here, and it may be no optimum at all."""
         return any(run.outcome.converged for run in self.runs)
@@ -91,7 +96,8 @@ def distinct(runs: Iterable[Run]) -> list[Optimum]:
             groups[-1].append(run)
         else:
             groups.append([run])
-    return [Optimum(tuple(group), len(group) / len(ranked)) for group in groups]
+    found = (Optimum(tuple(group), len(group) / len(ranked)) for group in groups)
+    return sorted(found, key=lambda one: one.degenerate)
 
 
 def best(optima: Iterable[Optimum]) -> Optimum | None:

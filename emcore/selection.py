@@ -19,8 +19,9 @@ Criterion = Literal["bic", "icl", "aic"]
 
 SAME_SCORE = 0.01
 MOST_COMPONENTS = 50
-ELBOW_BEND = 5  # The step to an elbow gains this many times more than any later step...
-ELBOW_SHARE = 0.9  # ...and it has at least this share of the gain from one cluster to the best.
+ELBOW_BEND = 5  # The step to an elbow gains this many times more than any later step.
+ELBOW_STEP = 0.03  # Of the whole gain over one cluster, that step has at least this share...
+ELBOW_SHARE = 0.9  # ...and the steps up to there at least this.
 
 
 class Elbow(NamedTuple):
@@ -114,9 +115,13 @@ def _elbow(path: list[Cell], scores: dict[Cell, float]) -> Elbow | None:
     if path[0].k > 1:
         return None
     gains = [scores[fewer] - scores[more] for fewer, more in pairwise(path)]
+    whole = sum(gains) or 1
     for at in range(len(gains) - 1, 0, -1):
-        share = sum(gains[:at]) / (sum(gains) or 1)
-        if gains[at - 1] >= ELBOW_BEND * max(gains[at:]) and share >= ELBOW_SHARE:
+        share, least = (
+            sum(gains[:at]) / whole,
+            max(ELBOW_BEND * max(gains[at:]), ELBOW_STEP * whole),
+        )
+        if gains[at - 1] >= least and share >= ELBOW_SHARE:
             return Elbow(path[at], share)
     return None
 

@@ -17,8 +17,8 @@ CRITERIA: dict[Criterion, str] = {
 }
 FLAWS: dict[Flaw, str] = {
     "collapse": "collapsed",
-    "empty": "has an empty cluster",
-    "few_rows": "has a cluster of too few rows",
+    "empty": "empty cluster",
+    "few_rows": "tiny cluster",
 }
 MOST_TIES = 2
 
@@ -36,40 +36,54 @@ def status(result: Outcome | Refusal) -> str:
     return "converged" if result.converged else f"stopped after {counted(result.n_steps, 'step')}"
 
 
-def offered(advice: Recommendation) -> list[Cell]:
+def offered(cells: Sequence[Cell], criterion: Criterion) -> list[Cell]:
     """The fits worth opening, the recommended one first."""
-    cells = [advice.best, *advice.ties[:1]]
-    if advice.elbow:
-        cells.insert(0 if advice.at_edge else 1, advice.elbow.cell)
-    return list(dict.fromkeys([*cells, *advice.leaders[1:2]]))[:3]
+    advice = recommend(cells, criterion)
+    if advice.elbow is None:
+        return list(advice.leaders[:2])
+    if _elbow_leads(cells, advice):
+        return [advice.elbow.cell, advice.best]
+    return list(dict.fromkeys([advice.best, advice.elbow.cell, advice.leaders[1]]))
+
+
+def _elbow_leads(cells: Sequence[Cell], advice: Recommendation) -> bool:
+    """Whether the lowest score says less than the elbow: it never turned, or it lies well beyond
+    the number of separate clusters that ICL sees."""
+    if advice.elbow is None:
+        return False
+    k = advice.elbow.cell.k
+    return advice.at_edge or (advice.best.k >= k + 2 and recommend(cells, "icl").best.k == k)
 
 
 def on_grid(grid: Grid, cells: Sequence[Cell], criterion: Criterion) -> Verdict:
     """Raises a ValueError if no fit is sound."""
     advice, name = recommend(cells, criterion), criterion.upper()
     best, elbow = advice.best, advice.elbow
-    headline = f"{name} favours {counted(best.k, 'cluster')}"
+    close = [str(k) for k in sorted({cell.k for cell in advice.ties} - {best.k})]
+    tie = f", but k = {_joined(close, 'or')} is a near tie" if close else ""
+    headline = f"{name} favours {counted(best.k, 'cluster')}{tie}"
     details = [_lead(grid, advice, criterion)]
-    if len(advice.leaders) == 1 and advice.no_clusters:
-        headline, details = "No sign of clusters", ["No fit with more than one was sound."]
-    elif advice.no_clusters:
-        headline = f"No sign of clusters: by {name}, one group describes the data best"
-    elif elbow and advice.at_edge:
+    if elbow and _elbow_leads(cells, advice):
         headline = f"About {elbow.cell.k} clusters: {name} improves only slowly after that"
         details = [
             f"k = {elbow.cell.k} has {_percent(elbow.share)} of the gain over one cluster. {name} "
-            f"is lowest at {grid.name(best)}, the most tried, but such small gains often come "
-            "from fitting the clusters’ shapes and not from new groups."
+            f"is lowest at {grid.name(best)}{', the most tried' * advice.at_edge}, but such small "
+            "gains often come from fitting the clusters’ shapes and not from new groups."
         ]
+    elif advice.no_clusters and len(advice.leaders) == 1:
+        return Verdict(
+            "No fit with more than one cluster was sound.",
+            "There may be too few rows or distinct values for this model. Ratings and other "
+            "repeated values suit the categorical mixture.",
+        )
+    elif advice.no_clusters:
+        headline = f"No {'clear ' * bool(tie)}sign of clusters: {name} favours one group{tie}"
     elif advice.at_edge:
-        headline += ", the most tried"
-        details.append("A larger k may be better still.")
+        details.append("That is the most tried, so a larger k may be better still.")
     elif elbow:
         share = _percent(elbow.share)
         details.append(f"k = {elbow.cell.k} already has {share} of the gain over one cluster.")
-    if close := sorted({cell.k for cell in advice.ties} - {best.k}):
-        headline += f", but k = {_joined([str(k) for k in close], 'or')} is a near tie"
-    details.append(_other_criteria(cells, criterion, best.k))
+    details.append(_other_criteria(cells, criterion))
     if advice.left_out:
         count = counted(len(advice.left_out), "fit")
         details.append(f"Left out: {count} with a collapsed, empty or tiny cluster.")
@@ -79,22 +93,24 @@ def on_grid(grid: Grid, cells: Sequence[Cell], criterion: Criterion) -> Verdict:
 def _lead(grid: Grid, advice: Recommendation, criterion: Criterion) -> str:
     best = f"The best fit is {grid.name(advice.best)}."
     if advice.ties:
-        names = [grid.name(cell) for cell in advice.ties[:MOST_TIES]]
-        more = len(advice.ties) - MOST_TIES
-        listed = "; ".join(names + [f"and {more} more"] * (more > 0))
-        return f"{best} Within {NEAR_TIE:g} of it, too close to call: {listed}."
+        ties = sorted(advice.ties, key=lambda cell: cell not in advice.leaders)  # Other k first.
+        more = len(ties) - MOST_TIES
+        names = [grid.name(cell) for cell in ties[:MOST_TIES]] + [f"and {more} more"] * (more > 0)
+        return f"{best} Too close to call, within {NEAR_TIE:g} of it: {'; '.join(names)}."
     if len(advice.leaders) == 1:
         return best
     rival = advice.leaders[1]
     gap = getattr(fit_of(rival), criterion) - getattr(advice.fit, criterion)
-    return f"{best} It leads the next number of clusters, {rival.k}, by {number(gap, 2)}."
+    return f"{best} The nearest other k is {rival.k}, about {number(gap, 2)} behind."
 
 
-def _other_criteria(cells: Sequence[Cell], criterion: Criterion, k: int) -> str:
-    choices = {c.upper(): recommend(cells, c).best.k for c in CRITERIA if c != criterion}
-    if set(choices.values()) == {k}:
-        return f"{' and '.join(choices)} also favour k = {k}."
-    return " and ".join(f"{name} favours {other}" for name, other in choices.items()) + "."
+def _other_criteria(cells: Sequence[Cell], criterion: Criterion) -> str:
+    (one, k), (other, its_k) = (
+        (c.upper(), recommend(cells, c).best.k) for c in CRITERIA if c != criterion
+    )
+    if k == its_k:
+        return f"{one} and {other} favour k = {k}."
+    return f"{one} favours k = {k}, and {other} k = {its_k}."
 
 
 def optimum_names(found: Sequence[optima.Optimum]) -> list[str]:
@@ -111,12 +127,14 @@ def on_starts(found: Sequence[optima.Optimum]) -> Verdict:
     sound = [one for one in found if not one.flaws]
     flawed = total - sum(len(one.runs) for one in sound)
     if best is None:
+        peaks = sum(not one.degenerate for one in found)
+        headline = f"The start matters: {total} starts reach {peaks} different optima."
         return Verdict(
-            f"None of the {total} starts gave a sound fit.",
-            "Each ended with a collapsed, empty or tiny cluster. Try a smaller k, a simpler "
-            "covariance or a prior.",
+            headline if peaks > 1 else f"None of the {total} starts gave a sound fit.",
+            "Every ending has a cluster that collapsed or has too few rows for a spread of its "
+            "own, so a higher one need not be better. Try a smaller k or a tied covariance.",
         )
-    if len(found) == 1:
+    if len(found) == 1 and best.converged:
         return Verdict(
             f"The start does not matter here: all {total} starts end at the same height.",
             "EM only ever climbs, so this agreement is good evidence that there is no higher peak.",
@@ -124,7 +142,7 @@ def on_starts(found: Sequence[optima.Optimum]) -> Verdict:
     details = []
     if sound[1:]:
         gap = number(best.height - sound[1].height, 2)
-        details.append(f"There are {len(sound)} different sound endings; the next is {gap} lower.")
+        details.append(f"The next of {len(sound)} sound optima is {gap} lower.")
     if len(best.runs) == 1:
         details.append("As only one start found the best, more starts may find a better one.")
     if flawed:
@@ -134,7 +152,8 @@ def on_starts(found: Sequence[optima.Optimum]) -> Verdict:
         )
     if unfinished := sum(not run.outcome.converged for one in sound for run in one.runs):
         details.append(f"{counted(unfinished, 'start')} ran out of steps while still climbing.")
-    headline = f"The start matters: {len(best.runs)} of {total} starts reached the best optimum."
+    answer = "It is too early to tell" if unfinished == total else "The start matters"
+    headline = f"{answer}: {len(best.runs)} of {total} starts reached the best optimum."
     return Verdict(headline, " ".join(details))
 
 

@@ -19,7 +19,7 @@ navigation.begin(FIT)
 question = Question(settings.current_recipe(), FIT.dataset())
 
 with st.container(horizontal=True, vertical_alignment="center", key="heading"):
-    part = PARTS[settings.segments(PART, label_visibility="collapsed")]
+    part = PARTS[settings.segments(PART)]
     about_data()
 
 with st.sidebar:

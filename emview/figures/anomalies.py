@@ -65,7 +65,7 @@ class _Map:
         line = "level" if self.stage.flat else "contour"
         caption = f"ringed rows are those beyond the dashed {line}"
         if len(self.stage.titles) < len(self.run.inputs.columns):
-            caption = f"ringed by all columns; the {line} knows only this view, so they can differ"
+            caption = f"rings use all columns and the {line} only this view, so they can disagree"
         data, layout, marks = self._line() if self.stage.flat else self._plane()
         return Plot("Threshold", data, layout, marks=marks, caption=caption)
 
@@ -167,10 +167,16 @@ def _tail(found: Anomalies, threshold: float) -> Plot:
     limit = {"type": "line", "x0": threshold, "x1": threshold, "yref": "paper", "y0": 0, "y1": 1}
     layout = style.layout(
         style.axis("anomaly score", range=[0, 1.02 * right]),
-        style.axis("rows above it", type="log", range=np.log10([least, 1.3 * total]), dtick=1),
+        style.axis(
+            "rows above it",
+            type="log",
+            range=np.log10([least, 1.3 * total]),
+            dtick=1,
+            exponentformat="none",
+        ),
         shapes=[limit | {"line": THRESHOLD_LINE}],
         showlegend=True,
-        legend={"x": 1, "xanchor": "right", "y": 1},
+        legend={"bgcolor": style.CLEAR, "x": 1, "xanchor": "right", "y": 1},
         hovermode=False,
     )
     caption = f"scores over {right:.0f} at the edge" if scores[0] > right else ""

@@ -41,15 +41,16 @@ def _plot(grid: Grid, cells: Sequence[Cell], criterion: Criterion, large: bool) 
         data.append(_line(grid, own, criterion, line, large) | {"name": variant.name})
         if large and (flawed := [cell for cell in own if fit_of(cell).flaws]):
             data.append(_left_out(grid, flawed, criterion, line))
-    if sound:
-        data.append(_ring(recommend(sound, criterion).best, criterion, large))
+    advice = recommend(sound, criterion) if sound else None
+    if advice:
+        data.append(_ring(advice.best, criterion, large))
     ticks = {"tick0": 0, "dtick": 1 if len(grid.ks) <= 15 else 5}
     limits = style.padded(min(scores, default=0), max(scores, default=1))
     layout = style.layout(
         style.axis("clusters, k" * large, range=[0.5, grid.ks[-1] + 0.5], **ticks),
         style.axis(range=limits, nticks=7 if large else 4, showticklabels=bool(sound)),
         hovermode="closest",
-        margin={"l": 48, "r": 12, "t": 8, "b": 36 if large else 24},
+        margin={"l": 48, "r": 12, "t": 8, "b": 36 if large else 20},
     )
     caption = f"lower is better; {verdicts.CRITERIA[criterion]}"
     if large:
@@ -57,6 +58,10 @@ def _plot(grid: Grid, cells: Sequence[Cell], criterion: Criterion, large: bool) 
         layout |= {"showlegend": len(grid.variants) > 1, "legend": legend}
         hollow = any(not fit_of(cell).converged for cell in sound)
         caption = "lower is better" + "; hollow: not run to the end" * hollow
+    if large and advice and advice.elbow:
+        place = {"x": advice.elbow.cell.k, "y": _score(advice.elbow.cell, criterion)}
+        arrow = {"ax": -42, "ay": 4, "standoff": 7, "arrowwidth": 1, "arrowcolor": style.INK}
+        layout["annotations"] = [place | arrow | {"text": "elbow"}]
     if large and len(sound) < len(cells):
         # A flawed fit's score means nothing, and would often squash the others.
         strip = {"tickvals": [0], "ticktext": ["left out"], "range": [-1, 1], "fixedrange": True}

@@ -18,7 +18,7 @@ MOST_BARS = 12
 
 def optima_scene(found: Sequence[Optimum], objective: str, shown: Run | None = None) -> Scene:
     """shown: the run to draw in bold."""
-    colours = [NEUTRAL if one.flaws else colour(rank) for rank, one in enumerate(found)]
+    colours = [NEUTRAL if one.degenerate else colour(rank) for rank, one in enumerate(found)]
     panels = {"curves": _curves(found, colours, objective, shown), "bars": _bars(found, colours)}
     return Scene(panels, ["curves bars"], "minmax(0, 3fr) minmax(0, 2fr)", height=400)
 
@@ -41,8 +41,8 @@ def _curves(
 
 
 def _limits(found: Sequence[Optimum]) -> list[float]:
-    """The sound endings and most of the way up to them. A collapse may leave by the top."""
-    judged = [one for one in found if not one.flaws] or found
+    """The true peaks and most of the way up to them. A collapse may leave by the top."""
+    judged = [one for one in found if not one.degenerate] or found
     runs = [run for one in judged for run in one.runs]
     if not runs:
         return [0, 1]
@@ -53,7 +53,7 @@ def _limits(found: Sequence[Optimum]) -> list[float]:
 
 def _curve(run: Run, name: str, shade: str, bold: bool) -> Figure:
     steps = np.array(spaced(run.outcome.n_steps, CURVE_POINTS)[1:])
-    dash = "dot" if run.outcome.flaws else "solid"
+    dash = "dot" if shade == NEUTRAL else "solid"
     ending = f"ends at {wording.score(run.height)}, {name}"
     return {
         "x": steps,
@@ -61,19 +61,24 @@ def _curve(run: Run, name: str, shade: str, bold: bool) -> Figure:
         "mode": "lines+markers",
         "opacity": 1 if bold else 0.65,
         "line": {"color": shade, "width": 3.5 if bold else 1.3, "dash": dash},
-        "marker": {"size": 8 * (steps == run.outcome.n_steps), "opacity": 1, "line": {"width": 0}},
+        "marker": {
+            "color": shade,
+            "size": 8 * (steps == run.outcome.n_steps),
+            "opacity": 1,
+            "line": {"width": 0},
+        },
         "hovertext": f"{STARTS[run.strategy]}<br>{ending}",
         "hoverinfo": "text",
     }
 
 
 def _bars(found: Sequence[Optimum], colours: Sequence[str]) -> Plot:
-    sound = [one for one in found if not one.flaws]
+    peaks, names = [one for one in found if not one.degenerate], verdicts.optimum_names(found)
     bars = [
-        (f"#{rank + 1}: {wording.score(one.height)}", len(one.runs), colours[rank])
-        for rank, one in enumerate(sound[:MOST_BARS])
+        (f"{names[rank]}: {wording.score(one.height)}", len(one.runs), colours[rank])
+        for rank, one in enumerate(peaks[:MOST_BARS])
     ]
-    for name, group in (("lower still", sound[MOST_BARS:]), ("left out", found[len(sound) :])):
+    for name, group in (("others", peaks[MOST_BARS:]), ("collapsed or empty", found[len(peaks) :])):
         if group:
             bars.append((name, sum(len(one.runs) for one in group), NEUTRAL))
     counts = [count for _, count, _ in bars]
@@ -90,7 +95,12 @@ def _bars(found: Sequence[Optimum], colours: Sequence[str]) -> Plot:
     most = max(counts, default=1)
     layout = style.layout(
         style.axis("starts", range=[0, 1.15 * most], dtick=-(-most // 6)),
-        style.axis(type="category", range=[max(len(bars), 6) - 0.5, -0.5], showgrid=False),
+        style.axis(
+            type="category",
+            range=[max(len(bars), 6) - 0.5, -0.5],
+            showgrid=False,
+            ticklabelstandoff=6,
+        ),
         dragmode=False,
     )
     return Plot("Optima", [trace], layout, caption="how many starts reached each")

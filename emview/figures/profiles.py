@@ -42,7 +42,7 @@ def _numbers(portraits: Portraits, clusters: range, names: Sequence[str]) -> Plo
         values = [portraits.typical(u, profiles.means[j, u], profiles.spreads[j, u]) for u in shown]
         data.append(_dots(j, names[j], gaps[j], labels, values) | {"mode": "lines+markers"})
     across = style.axis(
-        "standard deviations from the overall mean", zeroline=True, zerolinecolor=style.FAINT
+        "std. deviations from the overall mean", zeroline=True, zerolinecolor=style.FAINT
     )
     caption = _which(len(shown), len(portraits.numbers)) or "each cluster’s mean; hover for values"
     return Plot("Profile", data, _layout(across, labels), caption=caption)

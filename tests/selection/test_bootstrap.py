@@ -65,3 +65,17 @@ def test_fits_that_cannot_be_resampled_say_why(watermelon, hard):
     ]:
         with pytest.raises(ValueError, match=reason):
             bootstrap(trace)
+
+
+def test_a_loose_tolerance_is_not_taken_for_convergence(watermelon):
+    start = {"means": watermelon[[5, 21, 26]], "covariances": 0.1}
+    trace = Mixture(Gaussian(), 3).fit(watermelon, start=start, tol=0.1)
+    assert trace.converged
+    with pytest.raises(ValueError, match="still improving"):
+        bootstrap(trace)
+
+
+def test_slow_refits_shorten_only_the_default_count(iris, monkeypatch):
+    monkeypatch.setattr("emcore.bootstrap.USUAL_WORK", 1)
+    trace = Mixture(Gaussian(), 2).fit(iris[0])
+    assert (bootstrap(trace).replicates, bootstrap(trace, 45).replicates) == (40, 45)

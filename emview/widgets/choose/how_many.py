@@ -22,7 +22,12 @@ from emview.widgets.player import play
 TITLE = "How many clusters?"
 
 MOST_K = Number(
-    name="most_k", label="Try k from 1 to", default=min(9, K.high), low=min(2, K.high), high=K.high
+    name="most_k",
+    label="Try k from 1 to",
+    default=min(9, K.high),
+    low=min(2, K.high),
+    high=K.high,
+    half=True,
 )
 ALL_STRUCTURES = Switch(
     name="all_structures",
@@ -37,6 +42,7 @@ CRITERION = Choice(
     name="criterion",
     label="Judge by",
     default="bic",
+    half=True,
     choices={criterion: criterion.upper() for criterion in verdicts.CRITERIA},
     help="Each is the misfit plus a charge for every parameter, so lower is better. BIC is the "
     "usual choice. ICL also charges for overlap, and so favours well separated clusters. AIC "
@@ -45,8 +51,7 @@ CRITERION = Choice(
 
 
 def controls(question: Question) -> None:
-    settings.option_controls(question, [MOST_K, ALL_STRUCTURES], hidden=VARIED)
-    settings.segments(CRITERION, width="stretch")
+    settings.option_controls(question, [MOST_K, CRITERION, ALL_STRUCTURES], hidden=VARIED)
 
 
 def show(question: Question) -> bool:
@@ -85,15 +90,14 @@ def _open(grid: Grid, cell: Cell) -> None:
 
 
 def _offers(grid: Grid, cells: Sequence[Cell], criterion: Criterion) -> None:
-    advice = recommend(cells, criterion)
-    first, *others = verdicts.offered(advice)
+    first, *others = verdicts.offered(cells, criterion)
     label = text.escaped(f"Open {grid.name(first)} on the Fit page")
     if st.button(label, type="primary", icon=":material/play_circle:"):
         _open(grid, first)
     for cell in others:
         if st.button(text.escaped(f"Open {grid.name(cell)}")):
             _open(grid, cell)
-    if advice.at_edge and grid.ks[-1] < K.high:
+    if recommend(cells, criterion).at_edge and grid.ks[-1] < K.high:
         wider = min(int(K.high), grid.ks[-1] + 6)
         st.button(f"Try k up to {wider}", on_click=settings.set_value, args=[MOST_K.name, wider])
 

@@ -31,16 +31,15 @@ def _own() -> dict[str, Any]:
     return own
 
 
-def segments(option: Choice, **extra: Any) -> Any:
+def segments(option: Choice) -> Any:
     """One of the page's own settings as a row of buttons. Returns its value."""
     st.segmented_control(
         option.label,
         list(option.choices),
         format_func=option.choices.__getitem__,
         required=True,
-        help=option.help,
+        label_visibility="collapsed",
         **bound(f"choose-{option.name}", value_of(option), lambda new: set_value(option.name, new)),
-        **extra,
     )
     return value_of(option)
 

@@ -52,7 +52,7 @@ def _show(found: Anomalies) -> None:
     play(scene, "anomalies")
     portraits = remembered("portraits", run.key, lambda: portraits_of(run))
     st.markdown("**The rarest rows**")
-    st.dataframe(found.table(threshold, names, portraits), hide_index=True)
+    st.dataframe(found.table(threshold, names, portraits), hide_index=True, placeholder="")
     if len(found.flagged(threshold)) > MOST_LISTED:
         text.caption(
             f"The first {MOST_LISTED:,} are listed and ringed. The exported table has every score."

@@ -41,7 +41,7 @@ def show(run: Run) -> None:
         text.caption(doubts.on_bootstrap(result))
     if run.k > 1:
         st.markdown("**The rows that are most in doubt**")
-        st.dataframe(found.least_sure(names), hide_index=True, height=300)
+        st.dataframe(found.least_sure(names), hide_index=True, height=300, placeholder="")
 
 
 def _by_cluster(found: doubts.Doubts, names: Sequence[str], result: Bootstrap | None) -> Scene:
