@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from emcore.arrays import Bools, Ints
 from emview.catalog.entry import Entry, iteration_arguments
 from emview.inputs import Inputs
 from emview.options import Option, Switch, Values
@@ -30,7 +31,7 @@ class ClusteringEntry(Entry):
 
 @dataclass(frozen=True, kw_only=True)
 class PrototypeEntry(ClusteringEntry):
-    starts = ("best", "kmeans++", "random_rows", "rows", "values")
+    starts: ClassVar[tuple[str, ...]] = ("best", "kmeans++", "random_rows", "rows", "values")
     stop_rules = ("objective",)
 
     def arguments(self, recipe: Recipe, inputs: Inputs, options: Values) -> dict[str, Any]:
@@ -74,7 +75,8 @@ def sample_option(dataset: Dataset, max_rows: int | None) -> tuple[Option, ...]:
 def usable_rows(inputs: Inputs, options: Values, name: str, max_rows: int | None) -> Inputs:
     """The rows without blanks, or a sample of them. `remarks` tells the user which."""
     blank = np.isnan(inputs.x)
-    rows = np.flatnonzero(~blank.any(axis=1))
+    complete = np.asarray(~blank.any(axis=1))
+    rows = np.flatnonzero(complete)
     if not len(rows):
         raise ValueError(
             f"{name} needs rows without blanks, and there are none. Leave out columns such as "
@@ -88,9 +90,15 @@ def usable_rows(inputs: Inputs, options: Values, name: str, max_rows: int | None
                 f"data has {len(rows):,}. Switch on “Use a sample of {max_rows:,} rows”, or "
                 "choose k-means, DBSCAN or a mixture, which take them all."
             )
-        # A smaller sample is part of a larger one, so that methods can be compared on it.
-        rows = np.sort(np.random.default_rng(0).permutation(rows)[:max_rows])
+        rows = first_drawn(complete, max_rows)
     return inputs if len(rows) == len(inputs.x) else inputs.taken(rows)
+
+
+def first_drawn(usable: Bools, count: int) -> Ints:
+    """A sample of the usable rows. It is part of any larger one, so that methods with different
+    limits can be compared on it."""
+    order = np.random.default_rng(0).permutation(len(usable))
+    return np.sort(order[usable[order]][:count])
 
 
 def remarks(entry: Entry, table: Table, inputs: Inputs, options: Values) -> list[str]:
@@ -110,8 +118,10 @@ def remarks(entry: Entry, table: Table, inputs: Inputs, options: Values) -> list
                 if len(blank) == 1
                 else f"Rows {listed} have blanks, and so no cluster."
             )
-    if unused := [f"“{name}”" for name in table.features if name not in inputs.columns]:
-        said.append(f"Not used, as the wrong kind of column: {_listed(unused, len(unused))}.")
+    for role, kind in (("category", "words"), ("feature", "measurements")):
+        unused = [name for name in table.features if name not in inputs.columns]
+        if named := [f"“{name}”" for name in unused if table.roles[name] == role]:
+            said.append(f"Columns of {kind} are not used: {_listed(named, len(named))}.")
     if inputs.weights is not None and not entry.starts:
         said.append("Row weights are not used: each row counts once.")
     return said

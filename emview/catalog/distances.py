@@ -58,7 +58,8 @@ class Distances:
             label="Distance",
             default="vdm" if self.words and not numbers else "euclidean",
             choices={kind: NAMES[kind] for kind in self.kinds},
-            help=" ".join(meanings),
+            help=" ".join(meanings) + " A distance that learns from the labels flatters any "
+            "metric that compares the clusters with them.",
         )
         order = Number(
             name="order",
@@ -102,7 +103,7 @@ def distance_inputs(table: Table, options: Values) -> Inputs:
 
 def distance(inputs: Inputs, options: Values) -> Distance:
     kind, scaled = options["distance"], options["standardise"]
-    p = ORDERS.get(kind, options.get("order", 2))
+    p = ORDERS[kind] if kind in ORDERS else options.get("order", 2)
     if kind == "mahalanobis":
         return Mahalanobis()
     if kind in FOR_WORDS:

@@ -1,5 +1,6 @@
 """DENCLUE: rows climbing the density."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -53,18 +54,17 @@ class DENCLUEView(FinishedView):
 
     def climbing(self, data: list[Figure], layout: Figure, places: Floats, hint: str) -> Plot:
         labels = self.result.labels[None, self.stage.rows]
-        climbers = self.stage.points(
-            places=Coarse(places.swapaxes(1, 2)), labels=labels, rows=None, symbol="circle-open"
-        )
-        marks = [*dots_and_crosses(self.stage, labels), climbers]
-        caption = self.caption("○ climbers  × noise", hint)
+        climbers = self.stage.points(places=Coarse(places.swapaxes(1, 2)), labels=labels, rows=None)
+        homes = [replace(dots, opacity=0.4) for dots in dots_and_crosses(self.stage, labels)]
+        marks = [*homes, replace(climbers, size=climbers.size + 1.5)]
+        caption = self.caption("pale where they started", hint)
         return Plot("Rows climbing the density", data, layout, [], marks, caption)
 
     def contours(self, x: Floats, y: Floats, heights: Floats) -> Plot:
         data = [contour_trace(x, y) | {"z": Coarse(np.sqrt(heights / heights.max()))}]
-        hint = "the density as seen along these axes"
+        hint = "the density is as seen in this plane"
         if shows_everything(self.stage):
-            level, hint = self.result.threshold, "dots trace the threshold"
+            level, hint = self.result.threshold, "the dotted line is the threshold"
             edge = {
                 "z": Coarse(heights),
                 "zmax": float(heights.max()),

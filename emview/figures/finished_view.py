@@ -10,20 +10,20 @@ from emview import wording
 from emview.figures import style
 from emview.figures.cluster_stage import ClusterView
 from emview.figures.stage import Stage
-from emview.player.scene import Figure, Mark, Plot, Scene, Table, Timeline
+from emview.player.scene import Figure, Plot, Points, Scene, Table, Timeline
 
 MOST_NAMED = 200  # The player numbers any further clusters itself.
 STACKED_RIGHT = ("main side", "main numbers")
 STACKED_LEFT = ("main side", "numbers side")
 
 
-def dots_and_crosses(stage: Stage, labels: Ints) -> list[Mark]:
+def dots_and_crosses(stage: Stage, labels: Ints) -> list[Points]:
     """labels: (slots, drawn rows). Rows that end as noise are crosses."""
     noise = labels[-1] == NOISE
     return some_points(stage, ~noise, labels) + some_points(stage, noise, labels, symbol="x-thin")
 
 
-def some_points(stage: Stage, chosen: np.ndarray, labels: Ints, **settings: object) -> list[Mark]:
+def some_points(stage: Stage, chosen: np.ndarray, labels: Ints, **settings: object) -> list[Points]:
     if not chosen.any():
         return []
     rows = stage.inputs.table_rows[stage.rows[chosen]]
@@ -48,7 +48,10 @@ class FinishedView(ClusterView):
         return text + " (automatic)" * (self.run.options[name] is None)
 
     def found(self, *settings: str) -> str:
-        return f"{super().summary()[:-1]}, with {' and '.join(settings)}."
+        noise = int((self.run.labels == NOISE).sum())
+        found = wording.counted(self.run.k, "cluster")
+        found += f" and {wording.counted(noise, 'noise row')}" * (noise > 0)
+        return f"Found {found}, with {' and '.join(settings)}."
 
     def sizes(self, **masks: np.ndarray) -> Table:
         """Each cluster's rows, and how many of them are of each given kind."""

@@ -13,7 +13,7 @@ from emview.figures.cluster_stage import SHARES_MAP
 from emview.figures.finished_view import STACKED_LEFT, FinishedView, dots_and_crosses
 from emview.figures.reach_views import evenly
 from emview.palette import NEUTRAL, colour
-from emview.player.scene import Coarse, Plot, Scene, Timeline, Track
+from emview.player.scene import Coarse, Figure, Plot, Scene, Timeline, Track
 
 MOST_MAP_ROWS = 120
 MOST_VOTES = 30
@@ -43,7 +43,7 @@ class SpectralView(FinishedView):
         if k > 2:
             points = points - points.mean(axis=0)
             points = points @ np.linalg.eigh(points.T @ points)[1][:, :-3:-1]
-            titles = f"the {k} eigenvectors, in their principal plane", ""
+            titles = f"principal plane of {k} eigenvectors", ""
         # Rows in one piece of the graph all land on the same spot.
         places = points.T + np.random.default_rng(0).normal(0, 0.012, points.T.shape)
         axes = [
@@ -71,7 +71,7 @@ class SpectralView(FinishedView):
             margin={"l": 48, "r": 12, "t": 6, "b": 22},
             dragmode=False,
         )
-        caption = f"a jump after the first {k} supports k = {k}"
+        caption = f"a jump after the first {k} would support k = {k}"
         return Plot("Eigenvalues", [trace], layout, caption=caption, short=True)
 
 
@@ -119,7 +119,7 @@ class EnsembleView(FinishedView):
             "marker": {"color": [colour(j) for j in result.labels[rows]], "line": {"width": 0}},
             "hoverinfo": "skip",
         }
-        bare = {"showticklabels": False, "showgrid": False}
+        bare: Figure = {"showticklabels": False, "showgrid": False}
         layout = style.layout(
             style.axis("rows, grouped by consensus", range=[-0.5, m - 0.5], **bare),
             style.axis(range=[m - 0.5, -0.5 - 0.04 * m], **bare),

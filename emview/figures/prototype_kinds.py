@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from emcore.arrays import Floats, Ints, Parameters
+from emcore.arrays import Bools, Floats, Ints, Parameters
 from emcore.clustering.lvq import Kohonen
 from emview import wording
 from emview.figures import regions, style
@@ -15,7 +15,7 @@ from emview.figures.cluster_stage import SHARES_MAP
 from emview.figures.prototype_view import PrototypeView
 from emview.figures.stage import MOST_POINTS, MOST_SHARES
 from emview.palette import colour
-from emview.player.scene import Coarse, Mark, Plot, Table, Track
+from emview.player.scene import Coarse, Figure, Mark, Plot, Table, Track
 
 MOST_BARS = 150
 MOST_MODE_COLUMNS = 12
@@ -58,7 +58,7 @@ class ModeView(PrototypeView):
             )
         heat = SHARES_MAP | {"x": np.arange(1, k + 1), "texttemplate": "%{text}" * (k <= 10)}
         heat |= {"textfont": {"color": style.INK}, "xgap": 2, "ygap": 2}
-        ticks = {
+        ticks: Figure = {
             "tickvals": list(range(len(names))),
             "ticktext": [style.plain(n, 16) for n in names],
         }
@@ -82,7 +82,7 @@ class FuzzyView(PrototypeView):
     update = "each centre moves to the middle of the rows, weighted by their memberships"
 
     @property
-    def most_points(self) -> int:  # type: ignore[override]
+    def most_points(self) -> int:
         return min(MOST_POINTS, MOST_SHARES // self.run.k)
 
     @property
@@ -160,9 +160,9 @@ class LVQView(PrototypeView):
     def distances(self, costs: Floats) -> Floats:
         return costs
 
-    def agreeing(self, state: Parameters) -> Any:
+    def agreeing(self, state: Parameters) -> Bools:
         """(k, drawn rows): whether each prototype has each row's label."""
-        return state["_classes"][:, None] == self.method.classes.codes[self.stage.rows]
+        return np.equal(state["_classes"][:, None], self.method.classes.codes[self.stage.rows])
 
     def rivals(self, state: Parameters) -> Floats:
         costs, agrees = self.costs(state), self.agreeing(state)

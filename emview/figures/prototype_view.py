@@ -20,10 +20,12 @@ from emview.figures.cluster_stage import (
 from emview.figures.snapshots import Snapshots, shown_steps
 from emview.figures.stage import MOST_POINTS, Stage
 from emview.inputs import sample_of
-from emview.player.scene import Centres, Coarse, Half, Mark, Plot, Scene, Table
+from emview.palette import colour
+from emview.player.scene import Centres, Coarse, Half, Mark, Plot, Scene, Table, Track
 
 MOST_SIDE_POINTS = 1500
-MOST_TABLE_COLUMNS = 4
+VALLEY_SAMPLES = 200
+TABLE_LETTERS = 40  # The room for the data's columns.
 
 
 class PrototypeView(ClusterView):
@@ -31,7 +33,10 @@ class PrototypeView(ClusterView):
     assign = "each row goes to its nearest {}"
     update = "each mean moves to the middle of its rows"
     grid = 140  # Along each axis, for regions that are not polygons.
-    most_points = MOST_POINTS
+
+    @property
+    def most_points(self) -> int:
+        return MOST_POINTS
 
     @property
     def method(self) -> Prototypes:
@@ -60,7 +65,7 @@ class PrototypeView(ClusterView):
 
     @property
     def bytes_a_cluster(self) -> int:
-        return 500
+        return 500 + 2 * VALLEY_SAMPLES * self.stage.flat
 
     def costs(self, state: Parameters) -> Floats:
         """(k, drawn rows)"""
@@ -129,11 +134,28 @@ class PrototypeView(ClusterView):
         return np.stack([first, np.where(np.isinf(second), first, second)])
 
     def side(self) -> Plot:
+        if self.stage.flat and shows_everything(self.stage):
+            return self.valleys()
         return self.margins(
             "How clearly each row belongs",
             f"distance to its own {self.centre}",
             f"distance to the next {self.centre}",
             "rows on the line could go either way",
+        )
+
+    def valleys(self) -> Plot:
+        """On one axis, the distance to every prototype can be drawn whole."""
+        x = np.linspace(self.stage.ranges[0][0], self.stage.ranges[0][1], VALLEY_SAMPLES)
+        points = self.method.space.embed(x[:, None])
+        heights = self.snapshots.each(lambda s: self.distances(self.method.costs(s, points)))
+        top = 1.25 * heights[-1].min(axis=0).max()
+        return Plot(
+            f"Distance to each {self.centre}",
+            [{"x": x, "mode": "lines", "line": {"color": colour(j)}} for j in range(self.run.k)],
+            self.stage.layout()
+            | {"yaxis": style.axis("distance", range=style.padded(0, top, 0.03))},
+            [Track(j, "y", Coarse(heights[:, j])) for j in range(self.run.k)],
+            caption="a row goes to the lowest line",
         )
 
     def margins(self, title: str, across: str, up: str, caption: str) -> Plot:
@@ -166,8 +188,9 @@ class PrototypeView(ClusterView):
 
     def table(self) -> Table:
         inputs, rows, k = self.run.inputs, self.stage.rows, self.run.k
-        columns = inputs.columns[:MOST_TABLE_COLUMNS]
-        spans = np.ptp(inputs.x[rows, :MOST_TABLE_COLUMNS], axis=0)
+        widths = np.cumsum([max(len(name), 8) for name in inputs.columns])
+        columns = inputs.columns[: max(2, int(widths.searchsorted(TABLE_LETTERS)))]
+        spans = np.ptp(inputs.x[rows, : len(columns)], axis=0)
         weights, exact = self.method.weights[rows], len(rows) == len(inputs.x)
 
         def cell(name: str, value: float, span: float) -> str:

@@ -20,7 +20,7 @@ from emview.figures.finished_view import (
 from emview.figures.regions import Layer
 from emview.figures.snapshots import MOST_SLOTS
 from emview.palette import colour
-from emview.player.scene import Coarse, Cursor, Plot, Scene, Timeline, Track
+from emview.player.scene import Coarse, Cursor, Figure, Plot, Scene, Timeline, Track
 
 MOST_BARS = 500
 
@@ -82,7 +82,7 @@ class DBSCANView(FinishedView):
         top = max(min(heights[-1], 4 * heights[knee]), result.radius)
         hover = {"hovertemplate": "%{x:,} rows are cores at radius %{y:.3g}<extra></extra>"}
         curve = {"x": shown + 1, "y": heights[shown], "mode": "lines", "line": {"color": colour(0)}}
-        bend = {
+        bend: Figure = {
             "x": [knee + 1],
             "y": [heights[knee]],
             "mode": "markers+text",
