@@ -65,21 +65,19 @@ def step_scene(trace: Trace, step: int) -> Scene:
     ]
     ticks = {"tickvals": [0, 1], "ticktext": [f"step {step - 1}", f"step {step}"]}
     x = style.axis("all parameters, along a straight line", **ticks)
-    return bound_scene(trace, line, line.shares, moments, x, opens=len(moments) - 2, height=420)
+    return bound_scene(trace, line, moments, x, opens=len(moments) - 2, height=420)
 
 
 def bound_scene(
     trace: Trace,
     line: Line,
-    places: Floats,
     moments: Sequence[Moment],
     x: Figure,
     opens: int,
     height: int | None = None,
 ) -> Scene:
-    """places: where each point of the line is on the axis x."""
     name = wording.objective_name(trace)
-    plot = _curves(name, line, places, moments, x)
+    plot = _curves(name, line, moments, x)
     return Scene(
         {"main": plot, "numbers": _table(name, moments)},
         ["main", "numbers"],
@@ -89,7 +87,8 @@ def bound_scene(
     )
 
 
-def _curves(name: str, line: Line, places: Floats, moments: Sequence[Moment], x: Figure) -> Plot:
+def _curves(name: str, line: Line, moments: Sequence[Moment], x: Figure) -> Plot:
+    places = line.shares
     least = min(moment.split.bound for moment in moments)
     most = max(moment.split.objective for moment in moments)
     rise = most - least

@@ -1,13 +1,13 @@
 """The working is tested as it is printed: its LaTeX is read back and evaluated."""
 
 import itertools
-import math
 import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from latex_arithmetic import evaluated
 from streamlit.testing.v1 import AppTest
 
 from emview import changes, runs
@@ -21,29 +21,6 @@ from emview.working.notation import Notation
 from emview.working.step import StepWorking
 
 IN_FULL = Notation(digits=10, most_terms=1000)
-
-
-def evaluated(latex):
-    def matrix(match):
-        rows = (f"[{row.replace('&', ',')}]" for row in match[1].split(r"\\"))
-        return f"M([{','.join(rows)}])"
-
-    code = re.sub(r"\\begin{pmatrix}(.*?)\\end{pmatrix}", matrix, latex)
-    for pattern, python in (
-        (r"\^\\top (M\(.*?\]\]\))\^{-1} ", r".T @ inv(\1) @ "),
-        (r"\\binom{(\d+)}{(\d+)}", r"comb(\1, \2)"),
-        (r"(\d+)!", r"factorial(\1)"),
-        (r"}{", ")/("),
-        (r"\\dfrac", ""),
-        (r"2\\pi", "2*pi"),
-        (r"\\times", "*"),
-        (r"\\ln", "log"),
-        (r"\^", "**"),
-        (r"\\", ""),
-    ):
-        code = re.sub(pattern, python, code)
-    names = vars(math) | {"M": np.array, "inv": np.linalg.inv}
-    return np.asarray(eval(code.replace("{", "(").replace("}", ")"), names)).item()
 
 
 def table(blanks=False):

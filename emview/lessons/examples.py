@@ -1,0 +1,43 @@
+"""The Fit page's own runs and panels, as lessons use them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from emview import changes, runs
+from emview.figures.views import view_of
+from emview.player.scene import Centres, Plot, Scene, Table
+from emview.recipe import Recipe
+from emview.runs import Run
+
+WIDE = ("main main", "curve numbers")  # For when the second picture adds nothing.
+WHOLE = ("main side", "curve numbers")
+
+
+def example(source: str, data: dict[str, Any] | None = None, **settings: Any) -> Run:
+    """A built-in dataset as it first appears, with these of its recipe's settings replaced."""
+    recipe = Recipe(source, data or {})
+    dataset = runs.load(recipe)
+    return runs.fit(replace(changes.opened(recipe, dataset), **settings), dataset)
+
+
+def exactly(steps: int) -> dict[str, int]:
+    return {"tol": 0, "max_iter": steps}
+
+
+def undraggable(panel: Plot | Table) -> Plot | Table:
+    """A lesson's text describes its own start. Starts are moved on the Fit page."""
+    if isinstance(panel, Table):
+        return panel
+    marks = [replace(m, draggable=False) if isinstance(m, Centres) else m for m in panel.marks]
+    caption = "; ".join(part for part in panel.caption.split("; ") if "◇" not in part)
+    return replace(panel, marks=marks, caption=caption)
+
+
+def fit_scene(run: Run, areas: Sequence[str] = WHOLE, **others: Plot | Table) -> Scene:
+    """The run's scene from the Fit page with only these areas, some filled by other panels."""
+    scene, shown = view_of(run, run.recipe).scene(), " ".join(areas).split()
+    panels = {**scene.panels, **others}
+    kept = {area: undraggable(panel) for area, panel in panels.items() if area in shown}
+    columns = "minmax(0, 2fr) minmax(0, 3fr)" if areas == WIDE else "repeat(2, minmax(0, 1fr))"
+    return replace(scene, panels=kept, areas=areas, columns=columns, view=run.key)
