@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from emview.catalog.entry import SEED, STARTS, STOPPING, Entry, K
+from emview.catalog.entry import SEED, STARTS, STOPPING, Entry
 from emview.options import Option, ParameterTable, Values
 from emview.plain_json import is_array, read_json
 from emview.recipe import OWN, Recipe
@@ -21,6 +21,7 @@ VERSION = "1"
 LONGEST_LINK = 6000  # Characters. Many proxies refuse an address of over 8 kB.
 LARGEST_SETTINGS = 100_000  # Bytes, unzipped.
 LONGEST_NAME = 200
+LARGEST_START = 1e50  # No built-in data needs more, and products of these do not overflow.
 # Opening a link starts its fit unasked, so that must be modest: cells × clusters × steps.
 MOST_WORK = 5e9
 USUAL_STEPS = 250
@@ -137,7 +138,8 @@ def _suits(option: Option, value: Any) -> bool:
     # The editor changes only the number of rows. Wider tables would make far larger data.
     try:
         return all(
-            is_array(rows) and np.shape(rows)[1:] == np.shape(option.default[name])[1:]
+            is_array(rows, LARGEST_START)
+            and np.shape(rows)[1:] == np.shape(option.default[name])[1:]
             for name, rows in value.items()
         )
     except ValueError:  # Rows of different lengths.
@@ -149,7 +151,7 @@ def _is_start(name: str, value: Any) -> bool:
         return value in list(STARTS) and value not in ("rows", "values")
     if name == "rows":
         return isinstance(value, list) and bool(value) and all(type(row) is int for row in value)
-    return is_array(value)
+    return is_array(value, LARGEST_START)
 
 
 def _is_flat(value: Any) -> bool:
@@ -159,7 +161,9 @@ def _is_flat(value: Any) -> bool:
 
 def _is_heavy(recipe: Recipe, dataset: Dataset, entry: Entry) -> bool:
     options, table = entry.settings(dataset, recipe), dataset.table
-    steps = max(recipe.stopping.get("max_iter") or 0, USUAL_STEPS)
-    passes = max(len(table.frame), options.get("updates_per_step") or 0)
-    work = passes * len(table.features) * (options.get("k") or K.default) * steps
-    return bool(work > MOST_WORK)
+    limit, asked = getattr(entry, "max_rows", None), recipe.stopping.get("max_iter") or 0
+    rows, columns = min(len(table.frame), limit or len(table.frame)), len(table.features)
+    if limit or not entry.starts:  # It may compare every pair of rows, and at every step.
+        return rows**2 * (columns + asked) / 4 > MOST_WORK
+    rows = max(rows, options.get("updates_per_step") or 0)
+    return bool(rows * columns * options["k"] * max(asked, USUAL_STEPS) > MOST_WORK)

@@ -18,9 +18,11 @@ def read_json(raw: bytes | str) -> Any:
     return value
 
 
-def is_array(value: Any) -> bool:
-    """Whether this is a number, or lists of nothing but numbers."""
-    return all(map(is_array, value)) if isinstance(value, list) else type(value) in (int, float)
+def is_array(value: Any, largest: float = math.inf) -> bool:
+    """Whether this is a number, or lists of nothing but numbers, of at most this size."""
+    if isinstance(value, list):
+        return all(is_array(item, largest) for item in value)
+    return type(value) in (int, float) and abs(value) <= largest
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

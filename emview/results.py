@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from emcore import Mixture
+from emcore import FuzzyCMeans, Mixture
 from emcore.anomaly import AnomalyScale
 from emcore.arrays import Floats, Ints, Parameters, log
 from emview import parameter_table, wording
@@ -75,9 +75,7 @@ def row_results(run: Run, names: Sequence[str], rows: Ints | slice = slice(None)
 
 def is_soft(run: Run) -> bool:
     """Whether rows have a share in each cluster, and not only a label."""
-    if not run.iterates:
-        return False
-    return run.entry.has_likelihood or bool(run.responsibilities.max(axis=1).min() < 1)
+    return run.entry.has_likelihood or isinstance(run.model, FuzzyCMeans)
 
 
 def labelled_table(run: Run, names: Sequence[str]) -> pd.DataFrame:
@@ -92,7 +90,7 @@ def labelled_table(run: Run, names: Sequence[str]) -> pd.DataFrame:
 
 
 def history_has_parameters(run: Run) -> bool:
-    """Not if they are very many, or hold a value for every row."""
+    """Not if they are very many."""
     sizes = [value.size for value in run.trace.parameters().values()]
     steps = len(run.trace.objective)
     return len(run.trace.kept) == steps and 0 < sum(sizes) * steps <= MOST_HISTORY_CELLS
@@ -113,5 +111,5 @@ def history(run: Run, names: Sequence[str]) -> pd.DataFrame:
         cells = parameter_table.layout(last, run.parameter_labels)
         for j, cluster in enumerate(cluster_names(names)[:-1]):
             for heading, (name, index) in cells.items():
-                columns[f"{cluster}: {heading}"] = series[name][:, j, *index]
+                columns[f"{cluster}: {heading}"] = series[name].T[index[::-1]][j]
     return pd.DataFrame(columns)

@@ -36,9 +36,9 @@ class SavedModel:
 
     def apply(self, table: Table) -> Applied:
         """Place the rows of any table that has the model's columns."""
-        x, unused, notes = matched(table, self.columns, self.rule.unusable)
+        x, unused, cell_notes = matched(table, self.columns, self.rule.unusable)
         added = self.rule.results(x, self.names)
-        unplaced = added["cluster"].isna().to_numpy()
+        unplaced, notes = added["cluster"].isna().to_numpy(), []
         if unplaced.any():
             notes.append(f"No cluster for {_rows(unplaced)}: {self.rule.unplaced}.")
         if (empty := np.isnan(x).all(axis=1) & ~unplaced).any():
@@ -49,7 +49,7 @@ class SavedModel:
             names = np.array([column.name for column in self.columns], dtype=object)
             rows = np.flatnonzero(unused.any(axis=1))
             added["cells not used"] = pd.Series([", ".join(names[unused[i]]) for i in rows], rows)
-        return Applied(beside(table.original(), added), notes)
+        return Applied(beside(table.original(), added), notes + cell_notes)
 
     def sample(self, n: int, seed: int = 0) -> pd.DataFrame:
         """n made-up rows, each with the cluster that it was drawn from."""
@@ -70,8 +70,9 @@ def saved_model(run: Run, names: Sequence[str]) -> SavedModel | None:
             return Column(name, "symbols", tuple(run.inputs.symbols[name]))
         return Column(name, "dates" if run.dataset.table.kind(name) == "date" else "numbers")
 
-    rule = rule_of(run)
-    return rule and SavedModel(tuple(map(column, run.inputs.columns)), tuple(names), rule)
+    if (rule := rule_of(run)) is None:
+        return None
+    return SavedModel(tuple(map(column, run.inputs.columns)), tuple(names), rule)
 
 
 def _rows(chosen: Bools) -> str:

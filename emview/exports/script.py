@@ -86,12 +86,13 @@ def _features(run: Run) -> list[str]:
 
 def _rows(run: Run) -> list[str]:
     """The lines that choose the rows as `catalog.clustering_entry.usable_rows` does."""
-    lines = ["rows = np.flatnonzero(~np.isnan(x).any(axis=1))  # A distance needs every value."]
     complete = run.dataset.table.frame[run.inputs.columns].notna().all(axis=1)
-    if len(run.inputs.x) < complete.sum():
-        sample = f"np.random.default_rng(0).permutation(rows)[:{len(run.inputs.x)}]"
-        lines.append(f"rows = np.sort({sample})")
-    return lines
+    if len(run.inputs.x) == complete.sum():
+        return ["rows = np.flatnonzero(~np.isnan(x).any(axis=1))  # Those without blanks."]
+    return [
+        "rows = np.random.default_rng(0).permutation(len(x))  # A sample, without blanks.",
+        f"rows = np.sort(rows[~np.isnan(x[rows]).any(axis=1)][:{len(run.inputs.x)}])",
+    ]
 
 
 def _arguments(run: Run) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def row_table(frame: pd.DataFrame, own: int, names: Sequence[str], height: int =
     shown[cluster] = [[name] if isinstance(name, str) else [] for name in frame[cluster]]
     colours = [*map(colour, range(len(names))), colour(-1)]
     # By position, with the row numbers at 0: some names of columns mean something to Streamlit.
-    config: dict[str | int, Any] = {
+    config: dict[Any, Any] = {
         0: st.column_config.NumberColumn("row", format="%d"),
         1: st.column_config.MultiselectColumn(options=cluster_names(names), color=colours),
     }

@@ -113,8 +113,8 @@ def test_no_row_is_lost():
     frame, notes = load_model(json.dumps(fields)).apply(table)
     assert frame["cluster"][:3].fillna("").tolist() == ["富", "", "Thrifty"]
     assert frame["P(富)"][3] == pytest.approx(fields["parameters"]["weights"][0])
-    assert "No cluster for row 2" in notes[1]
-    assert "row 4 and 1 other" in notes[2]
+    assert "No cluster for row 2" in notes[0]
+    assert "row 4 and 1 other" in notes[1]
 
 
 @pytest.mark.parametrize("method", ["gaussian", "kmeans"])

@@ -98,7 +98,8 @@ def _link(run: Run) -> None:
         )
     else:
         st.caption("**Link:** opens this very result for anyone who can reach this app.")
-        st.code(f"{st.context.url or ''}?{FIT.name}={link}", language=None)
+        address = (st.context.url or "").rstrip("/")
+        st.code(f"{address}/?{FIT.name}={link}", language=None)
 
 
 def _python(run: Run, names: list[str]) -> None:

@@ -20,10 +20,10 @@ from emview.widgets.downloads import download, table_downloads
 from emview.widgets.memory import remembered, showing_progress
 from emview.widgets.row_table import row_table, rows_that_fit
 from emview.widgets.session import FIT
-from emview.wording import counted
 
 TITLE = "New data"
 MOST_DRAWN_CELLS = 2_000_000
+MOST_NOTES = 8
 
 
 class Held(NamedTuple):
@@ -49,7 +49,7 @@ def show(run: Run) -> None:
         table = _slot("Data", "a second file", current, read_table, LIMITS.bytes)
     if model.value is None:
         text.info(
-            f"{run.entry.name} is not applied to other rows here. Fit a mixture or k-means, or "
+            f"{run.entry.name} cannot be applied to other rows here. Fit a mixture or k-means, or "
             "load a saved model."
         )
         return
@@ -85,7 +85,8 @@ def _slot(
         max_upload_size=most >> 20,
     )
     if held is not current:
-        st.button(f"Back to {current.name}", on_click=state.pop, args=[slot, None], type="tertiary")
+        back = f"Back to {current.name}"
+        st.button(back, on_click=state.pop, args=[slot, None], icon=":material/undo:", size="small")
     if problem := state.pop(f"{slot} problem", None):
         text.error(problem)
     return held
@@ -98,10 +99,9 @@ def _applied(model: SavedModel, table: Table, key: tuple[str, str]) -> None:
     except ValueError as problem:
         text.error(problem)
         return
-    for note in notes[:10]:
-        text.warning(note)
-    if notes[10:]:
-        text.warning(f"And {counted(len(notes) - 10, 'other note')}. See “cells not used”.")
+    if notes:
+        more = len(notes) - MOST_NOTES
+        text.warning(" ".join(notes[:MOST_NOTES] + [f"And {more:,} more like these."] * (more > 0)))
     first = frame.head(rows_that_fit(frame.shape[1]))
     row_table(first, len(table.kinds), model.names, height=280)
     with st.container(horizontal=True, vertical_alignment="center"):
