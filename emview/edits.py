@@ -47,7 +47,7 @@ def editable(table: Table, rows: slice) -> pd.DataFrame:
 
 
 def edited(table: Table, edits: Edits, name: str) -> Table:
-    """The table after the edits. Columns keep their roles unless text became numbers, or the reverse."""
+    """Columns keep their roles, unless their text has become numbers or the reverse."""
     frame, n = table.original(), len(table.frame)
     added = list(filter(is_filled, edits.added))
     cells = {**edits.cells, **{n + i: _completed(table, row, i) for i, row in enumerate(added)}}

@@ -109,6 +109,7 @@ def about_data(workspace: Workspace = FIT) -> None:
         st.caption(line)
         return
     note = notes[0] if len(notes[0]) <= LONGEST_NOTE else notes[0][:LONGEST_NOTE] + "…"
-    st.caption(f"{line} :orange[:material/warning:] **{text.escaped(note)}**", width="stretch")
+    # In a container the text wraps, and leaves the link its place on the line.
+    st.container().caption(f"{line} :orange[:material/warning:] **{text.escaped(note)}**")
     label = f"See {wording.counted(len(notes), 'note')}" if notes[1:] else "Check the data"
     st.page_link(navigation.path("data"), label=label, icon=navigation.PAGES["data"])

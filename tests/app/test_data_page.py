@@ -113,7 +113,7 @@ def test_reading_the_same_columns_again_keeps_the_settings():
     recipe = page.recipe
     assert page.choose("Encoding", "cp1252").recipe == recipe
     assert page.table.reading.encoding == "cp1252"
-    assert list(page.choose("Column names", False).table.roles)[0] == "column 1"
+    assert next(iter(page.choose("Column names", False).table.roles)) == "column 1"
 
 
 def test_a_second_label_takes_the_role_and_a_wrong_role_is_refused():

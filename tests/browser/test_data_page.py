@@ -49,7 +49,7 @@ def test_editing_an_example_keeps_its_model(visit):
 def test_drawing_leaves_an_upload_in_the_list(visit):
     visitor = visit("/data")
     visitor.upload("mine.csv", HOSTILE + ROWS)
-    assert "“lost” in row 5" in visitor.text and "<img src=/leak" in visitor.text
+    assert "“lost” in row 5" in visitor.text and "<img s…" in visitor.text
     visitor.click("Draw")
     for place in [(2, 2), (8, 3), (5, 8)]:
         visitor.page.mouse.click(*visitor.pixel("chart", *place))

@@ -16,7 +16,7 @@ def heading() -> None:
             text.sentence(f"Draw to start a new table. Until then, the data is {table.name}.")
         else:
             line = f"**{text.escaped(table.name)}**: {text.escaped(table.summary)}"
-            st.markdown(f"{line} {text.escaped(dataset.about)}", width="stretch")
+            st.container().markdown(f"{line} {text.escaped(dataset.about)}")
         if blank or history.can_undo():
             undo = picture.close_canvas if blank else history.undo
             st.button("Undo", icon=":material/undo:", on_click=undo, size="small")

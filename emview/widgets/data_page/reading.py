@@ -93,12 +93,13 @@ def reading_controls() -> None:
 def waiting_file() -> None:
     if (file := unread()) is None:
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
+    message, button = st.columns([9, 1], vertical_alignment="center")
+    with message:
         text.warning(
             f"{file.name} could not be read, so nothing has changed. {file.problem} "
-            "Changing its reading options, in the sidebar, tries again."
+            "Change an option in the sidebar to try again."
         )
-        st.button("Dismiss", on_click=discard_unread)
+    button.button("Dismiss", on_click=discard_unread, size="small")
 
 
 def notes() -> None:

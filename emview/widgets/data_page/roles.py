@@ -14,7 +14,7 @@ from emview.widgets.data_controls import change_data
 from emview.widgets.session import FIT, tell
 
 AT_ONCE = 12  # Columns.
-LONGEST_NAME = 17
+LONGEST_NAME = 17  # Longer names often differ only at the end, so they lose their middle.
 MEANINGS: dict[Role, str] = {
     "feature": "fitted as a number",
     "category": "fitted as a set of symbols, such as words or ratings",
@@ -41,7 +41,7 @@ def role_controls(table: Table) -> None:
             _several(names)
     with st.container(horizontal=True, gap="xsmall", key="roles"):
         for name in shown:
-            label = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+            label = name if len(name) <= LONGEST_NAME else f"{name[:6]}…{name[-5:]}"
             option = Choice(
                 name=str(names.index(name)),
                 label=text.escaped(label),
