@@ -31,6 +31,8 @@ def layout(parameters: Mapping[str, Any], labels: Mapping[str, Sequence[str]]) -
                 heading = f"cov {names[index[0]]}, {names[index[1]]}"
             else:
                 continue
+            if shape[:1] == (1,) and not known:  # The only column needs no number.
+                heading = heading.removesuffix(" 1")
             while heading in cells:
                 heading += "′"
             cells[heading] = name, index

@@ -41,6 +41,8 @@ if run is not None:
     with heading:
         stage.look_controls(run)
     stage.run_player(run)
+    with st.container():
+        stage.window_control(run)
     outcome.ending(run, SEQUENCES)
     with st.container():
         stage.arrangement(run)

@@ -44,6 +44,8 @@ class ChainEntry(MixtureEntry):
         return HMM(self.family(inputs, options), options["k"], options["prior"])
 
     def arguments(self, recipe: Recipe, inputs: Inputs, options: Values) -> dict[str, Any]:
+        if recipe.start_kind == "rows":
+            raise ValueError("A hidden Markov model cannot start from chosen rows.")
         arguments = super().arguments(recipe, inputs, options)
         if options["one_way"]:
             arguments["start"] = recipe.start | one_way_chain(recipe.start, options["k"])

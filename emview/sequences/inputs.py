@@ -50,7 +50,7 @@ def in_time(
     x = by_step(inputs.x, order, np.nan)
     x.flags.writeable = False
     labels = None if inputs.labels is None else by_step(inputs.labels, order, -1)
-    changed = {"x": x, "weights": weights, "labels": labels, "rows": order.rows}
+    changed: dict[str, Any] = {"x": x, "weights": weights, "labels": labels, "rows": order.rows}
     return SequenceInputs(**vars(inputs) | changed, order=order)
 
 

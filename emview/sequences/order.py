@@ -98,7 +98,7 @@ def _taken(order: Order, steps: Ints) -> Order:
 
 def _sorted(order: Order) -> Order:
     groups, name = np.arange(len(order.lengths)).repeat(order.lengths), quoted(order.time_name)
-    ticks = pd.Series(as_floats(order.times)).groupby(groups).ffill().bfill().ffill().to_numpy()
+    ticks = as_floats(pd.Series(as_floats(order.times)).groupby(groups).ffill().bfill().ffill())
     inside, steps = np.diff(groups) == 0, np.arange(len(groups))
 
     def falls(ticks: Floats) -> Ints:
@@ -131,9 +131,11 @@ def _with_gaps(order: Order) -> Order:
     if len(later) == 0:
         return order
     with np.errstate(all="ignore"):  # Infinite times are simply uneven.
-        spans = strides(clock.ticks[later] - clock.ticks[later - 1])
+        intervals = clock.ticks[later] - clock.ticks[later - 1]
+        spans = strides(intervals)
     if spans is None:
-        return order.noting(f"{name} is not evenly spaced. Each row counts as one step.")
+        uneven = "is not evenly spaced" if intervals.all() else "is the same in some rows"
+        return order.noting(f"{name} {uneven}. Each row counts as one step.")
     if spans.max() == 1:
         return order
     advances = np.ones(n, dtype=np.intp)

@@ -1,6 +1,7 @@
 """A hidden Markov fit as tables, in the terms of the user's own rows and times."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,7 +82,7 @@ def step_table(run: Run, hindsight: bool = True, most: int | None = None) -> pd.
         for j, name in enumerate(names)
     }
 
-    def apart(columns: dict[str, pd.Series]) -> pd.DataFrame:
+    def apart(columns: dict[str, Any]) -> pd.DataFrame:
         frame = pd.DataFrame(columns)
         while clashes := set(frame.columns) & set(own.columns):
             frame = frame.rename(columns={name: f"{name} (HMM)" for name in clashes})

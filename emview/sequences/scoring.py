@@ -54,7 +54,8 @@ def like_the_fit(run: Run, table: Table) -> Table:
     }
     for role, names in wanted.items():
         if names and names[0] in roles:
-            roles |= dict.fromkeys(table.columns(role), "ignored") | {names[0]: role}
+            roles.update(dict.fromkeys(table.columns(role), "ignored"))
+            roles[names[0]] = role
     return replace(table, roles=roles | dict.fromkeys(run.inputs.columns, "ignored"))
 
 

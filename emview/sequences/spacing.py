@@ -36,7 +36,7 @@ def as_times(cells: pd.Series) -> pd.Series | None:
 def clock_of(times: pd.Series) -> Clock:
     """For numbers or dates without blanks."""
     if times.dtype.kind != "M":
-        return Clock(as_floats(times), lambda ticks: ticks.round(12).astype(times.dtype))
+        return Clock(as_floats(times), lambda ticks: ticks.round(12).astype(times.to_numpy().dtype))
     zone, days = times.dt.tz, times.dt.tz_localize(None).to_numpy().astype("M8[D]")
     distinct = np.unique(days)
 

@@ -1,6 +1,7 @@
 """The first settings for a table that the user brought, read as sequences."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -33,14 +34,24 @@ def first_recipe(dataset: Dataset, chosen: Mapping[str, Any]) -> Recipe:
     recipe = replace(recipe, method=proposed_chain(dataset.table))
     entry = CHAINS[recipe.method]
     options = entry.settings(dataset, recipe)
-    try:
+    with suppress(ValueError):  # Nothing fits. The fit itself will say why.
         inputs = entry.inputs(dataset.table, options)
         sizes = range(STATES.default, min(MOST_K, int(STATES.high)) + 1)
         family, lengths = entry.family(inputs, options), order_of(inputs).lengths_within(MOST_STEPS)
         cells = selection.grid(inputs.x[:MOST_STEPS], [family], sizes, model=HMM, lengths=lengths)
-        return recipe.with_options(k=selection.recommend(cells).best.k)
-    except ValueError:  # Nothing fits. The fit itself will say why.
+        recipe = recipe.with_options(k=selection.recommend(cells).best.k)
+    return _with_room_for_outliers(recipe, dataset)
+
+
+def _with_room_for_outliers(recipe: Recipe, dataset: Dataset) -> Recipe:
+    """A far outlier takes a state to itself, which would leave the regimes one short."""
+    try:
+        trial = runs.fit(replace(recipe, stopping={"max_iter": 2}), dataset, CHAINS[recipe.method])
+    except ValueError:
         return recipe
+    troubled = {trouble.component for trouble in trial.trace.troubles}
+    lone = sum(int((trial.labels == state).sum() == 1) for state in troubled)
+    return recipe.with_options(k=min(trial.k + lone, int(STATES.high)))
 
 
 def proposed_chain(table: Table) -> str:
@@ -69,7 +80,14 @@ def proposed_roles(table: Table, chosen: Mapping[str, Any]) -> dict[str, Role]:
     roles[time] = "time"
     if splitting_column(table) is None and table.frame[time].dropna().duplicated().any():
         for name in spare():
-            named = table.kind(name) == "text" and repeats(table.frame[name])
+            cells, kind = table.frame[name], table.kind(name)
+            if Column(name, cells, kind).named(TIME):  # Months within years are no twelve series.
+                if repeats(cells):
+                    roles[name] = "ignored"
+                continue
+            # Whole numbers name series only if nearly every one of them occurs at every time.
+            full = cells.nunique() * table.frame[time].nunique() <= 1.25 * len(cells)
+            named = repeats(cells) and (kind == "text" or (full and kind != "number"))
             if named and not table.frame.duplicated([name, time]).any():
                 roles[name] = "id"
                 break

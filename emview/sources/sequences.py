@@ -70,7 +70,8 @@ def boxes(_: Values) -> Dataset:
 
 
 def drawn(model: HMM, parameters: Values, n: int, seed: int, column: str) -> Table:
-    x, states = model.sample(parameters, n, seed)
+    _, checked = model.applied(parameters, [1, 2])  # Sampling alone would not name a wrong value.
+    x, states = model.sample(checked, n, seed)
     frame = pd.DataFrame({column: x[:, 0], "truth": states + 1})
     return with_roles(frame, "sampled", {"truth": "label"})
 

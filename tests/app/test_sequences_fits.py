@@ -19,7 +19,7 @@ from emview.recipe import Recipe
 from emview.sequences import results, scoring
 from emview.sequences.suggestions import first_recipe
 from emview.sources import Dataset
-from emview.sources.sequences import SEQUENCE_SOURCES
+from emview.sources.sequences import CHAIN, SEQUENCE_SOURCES
 from emview.tables import read_table
 
 HARD = Path(__file__).parent.parent / "hard_inputs"
@@ -136,6 +136,17 @@ def test_a_spike_neither_underflows_nor_flattens_the_picture():
     assert series.layout["yaxis"]["range"][1] < 12 and "1 far value" in series.caption
 
 
+def test_a_spike_gets_a_state_of_its_own_beside_the_regimes():
+    run = upload("hmm_long_with_spike")
+    assert metrics.adjusted_rand(run.inputs.labels, run.labels) > 0.95
+
+
+@pytest.mark.parametrize("rates", [[[-1], [1], [1]], [[], [], []], [[1]], None])
+def test_a_wrong_model_is_refused_by_name(rates):
+    with pytest.raises(ValueError, match="rates"):
+        example("sampled", emissions="poisson", poisson=CHAIN | {"rates": rates})
+
+
 def test_an_unseen_symbol_is_named():
     others = ["new_inside", "new_above"]
     run = upload("hmm_unseen_symbol", lambda recipe: recipe.with_options(left_out=others))
@@ -155,7 +166,9 @@ def test_a_long_series_is_thinned_and_keeps_every_episode():
     run = runs.fit(Recipe("own", start=start, stopping=stopping), dataset, CHAINS["gaussian"])
     drawn = scene(run)
     assert len(pack(drawn)) < 3e6 and "thinned" in drawn.panels["series"].caption
-    assert np.flatnonzero(track(drawn.panels["series"], "z")[-1, 1] == 1).tolist() == [0, 777]
+    assert np.flatnonzero(track(drawn.panels["series"], "z")[-1, 1] == 1).tolist() == [0, 622]
+    part = scene(run, window=[77_701, 77_800]).panels["series"]
+    assert np.flatnonzero(track(part, "z")[-1, 0]).tolist() == [77, 78]
 
 
 def test_left_to_right_also_holds_for_a_typed_start():

@@ -80,6 +80,15 @@ def test_series_that_share_their_dates_are_split():
     assert run.inputs.x[:, 0] == pytest.approx([*sales[::2], *sales[1::2]])
 
 
+def test_months_within_years_are_one_series():
+    months = pd.date_range("2020-03-01", periods=58, freq="MS")
+    sales = np.random.default_rng(0).normal(size=58)
+    frame = pd.DataFrame({"year": months.year, "month": months.month, "sales": sales})
+    run = uploaded(frame[::-1])
+    assert run.inputs.order.lengths.tolist() == [58]
+    assert run.inputs.x.ravel() == pytest.approx(sales)
+
+
 def test_a_skipped_year_is_a_step_without_a_row(data):
     run = uploaded(data("nile").drop(index=[10, 11]).assign(state="Egypt"))
     steps = results.step_table(run)

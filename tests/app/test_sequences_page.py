@@ -1,7 +1,9 @@
 """The Sequences page, driven without a browser."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -77,6 +79,25 @@ def test_typed_symbols_are_fitted_and_an_unseen_one_is_named(app):
     tab(app, "Score").text_area("score-typed").set_value("晴雨\n晴雪")
     assert "“雪”" in tab(app, "Score").warning[0].value
     assert app.dataframe[0].value["log-likelihood"].isna().tolist() == [False, True]
+
+
+def test_an_impossible_step_is_named_by_its_row_in_the_table(app):
+    frame = pd.DataFrame({"year": range(2010, 2000, -1), "sky": list("aabaaaaaaa")})
+    start = {"probabilities": [[1, 0], [1, 0]]}
+    app.session_state["sequences recipe"] = replace(
+        recipe(upload(app, "sky.csv", frame)), start=start
+    )
+    assert app.run().error[0].value.startswith("Row 3 is impossible")
+
+
+def test_part_of_a_long_series_and_the_number_of_states(app):
+    app.selectbox("sequences-source").set_value("sampled").run()
+    app.number_input("sequences-sampled-n").set_value(2500).run()
+    sound(app.slider[0].set_value((100, 300)).run())
+    assert recipe(app).look["window"] == [100, 300]
+    app.selectbox("sequences-source").set_value("earthquakes").run()
+    next(b for b in tab(app, "How many states").button if b.label == "Use k = 2").click()
+    assert tab(app, "How many states").metric[0].value == "−341.879"
 
 
 def test_a_link_restores_the_settings(app):

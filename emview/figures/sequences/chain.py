@@ -13,6 +13,7 @@ MOST_ARROWS = 30
 MOST_LABELLED = 3  # States, beyond which numbers would cover the diagram.
 MOST_WRITTEN = 7  # States, beyond which they would not fit in the matrix.
 FAINTEST = 0.005  # A rarer move has no arrow.
+UNSAID = " "  # Plotly never brings back a label that was once empty.
 RADIUS = 0.27  # Of a state's disc, when the discs lie on the unit circle.
 
 
@@ -90,7 +91,11 @@ def diagram(transitions: Floats) -> Plot:
         spots.append(middle + aside / abs(aside) * (0.26 if i == j else 0.2))
         reach += [route, [spots[-1]]]
         tip = 14 if i == j else 10
-        head = {"symbol": "arrow", "angleref": "previous", "size": [0] * (len(route) - 1) + [tip]}
+        head: Figure = {
+            "symbol": "arrow",
+            "angleref": "previous",
+            "size": [0] * (len(route) - 1) + [tip],
+        }
         head |= {"color": colour(i), "opacity": 1, "line": {"width": 0}}
         tracks.append(Track(len(data), "line.width", 0.8 + 2.6 * odds))
         tracks.append(Track(len(data), "opacity", (odds >= FAINTEST).astype(int)))
@@ -100,7 +105,7 @@ def diagram(transitions: Floats) -> Plot:
         )
     if k <= MOST_LABELLED:
         texts = [
-            [style.plain(probability(a[move])) * bool(a[move] >= FAINTEST) for move in moves]
+            [style.plain(probability(a[move])) if a[move] >= FAINTEST else UNSAID for move in moves]
             for a in transitions
         ]
         tracks.append(Track(len(data), "text", texts))

@@ -19,4 +19,5 @@ def bic_curve(cells: Sequence[Cell], advice: Recommendation) -> Plot:
         {"x": [advice.best.k], "y": [advice.fit.bic], "marker": ring, "hoverinfo": "skip"},
     ]
     x = style.axis("states, k", tickvals=ks, range=[ks[0] - 0.4, ks[-1] + 0.4])
-    return Plot("BIC", data, style.layout(x, dragmode=False), caption="lower is better", short=True)
+    caption = "lower is better; fits far above the best get only a brief search"
+    return Plot("BIC", data, style.layout(x, dragmode=False), caption=caption, short=True)

@@ -38,7 +38,7 @@ def emissions(run: Run, snapshots: Snapshots, column: int, names: Sequence[str])
     seen = run.inputs.x[:, column]
     low, high = value_limits(seen)
     limits = style.padded(low, high)
-    values = np.linspace(*limits, SAMPLES)
+    values = np.linspace(limits[0], limits[1], SAMPLES)
     whole = column not in gaussian_columns(run)
     if whole:
         values = np.unique(values.round().clip(0, high))
@@ -52,6 +52,7 @@ def emissions(run: Run, snapshots: Snapshots, column: int, names: Sequence[str])
         for j in range(run.k)
     ]
     tracks = [Track(1 + j, "y", Coarse(heights[:, j].clip(max=2 * top))) for j in range(run.k)]
-    x, y = style.axis(range=limits, nticks=5), style.axis(range=[0, top], visible=False)
+    x = style.axis(range=limits, nticks=5)
+    y = style.axis(range=[0, top], showticklabels=False, showgrid=False, showline=False)
     layout = style.layout(x, y, margin=MARGIN, hovermode=False, dragmode=False)
     return Plot("Emissions", data, layout, tracks, caption="P(value | state)", short=True)

@@ -13,13 +13,14 @@ from emcore.progress import report
 from emview.figures import style
 from emview.figures.snapshots import Snapshots
 from emview.palette import colour
-from emview.player.scene import Coarse, Figure, Plot, Points, Track
+from emview.player.scene import Coarse, Figure, Plot, Track
 from emview.runs import Run
 from emview.sequences.inputs import order_of
 from emview.sequences.order import time_labels
 from emview.wording import counted
 
-MOST_SLICES = 1000  # About one for each pixel.
+MOST_STEPS = 2000  # That are drawn one by one.
+MOST_SLICES = 800  # So that each has a pixel on a laptop.
 MOST_BARS = 130
 MOST_DIVIDERS = 60
 MOST_TICKS = 10
@@ -42,7 +43,7 @@ class Series:
         self.name, self.values = run.inputs.columns[column], run.inputs.x[span, column]
         self.symbols = run.inputs.symbols.get(self.name)
         self.n = len(self.values)
-        self.width = -(-self.n // MOST_SLICES)
+        self.width = 1 if self.n <= MOST_STEPS else -(-self.n // MOST_SLICES)
         self.starts = np.arange(0, self.n, self.width)
         self.steps = span.start + self.starts  # The first of each slice, in the whole data.
 
@@ -63,17 +64,15 @@ class Series:
         tracks = [Track(j, "y", Coarse(shares[:, j]), "assigned") for j in range(k)]
         lanes = np.stack([self._lanes(path) for path in paths])
         tracks.append(Track(len(data), "z", lanes, "assigned"))
-        data += [self._path_trace(), *self._value_traces()]
-        marks = []
-        if self.width == 1:
-            places = np.stack([self.places, self.values.clip(*self.limits)])
-            size = 9 if self.n <= 40 else 7 if self.n <= 300 else 4.5
-            marks.append(Points(places[None], Coarse(shares), size=size))
-            if (levels := self._levels(snapshots.states, paths)) is not None:
-                tracks.append(Track(len(data), "y", Coarse(levels)))
-                line = {"color": style.INK, "width": 1.3, "shape": "hvh"}
-                data.append({"x": self.x, "mode": "lines", "line": line, "hoverinfo": "skip"})
-        return Plot(self.name, data, self._layout(), tracks, marks, self._caption(hindsight))
+        data.append(self._path_trace())
+        if self.width == 1 and (levels := self._levels(snapshots.states, paths)) is not None:
+            tracks.append(Track(len(data), "y", Coarse(levels)))
+            line = {"color": style.INK, "width": 1.3, "shape": "hvh"}
+            data.append({"x": self.x, "mode": "lines", "line": line, "hoverinfo": "skip"})
+        data += self._value_traces()
+        if self.width == 1:  # Plotly's own markers, because marks would cover its hover labels.
+            tracks.append(Track(len(data) - 1, "marker.color", Coarse(shares), "assigned", True))
+        return Plot(self.name, data, self._layout(), tracks, caption=self._caption(hindsight))
 
     @cached_property
     def limits(self) -> tuple[float, float]:
@@ -103,7 +102,7 @@ class Series:
         times = self.order.times.iloc[self.steps]
         if self._dated:
             return times.dt.tz_localize(None).to_numpy().astype("M8[us]").astype(float) / 1000
-        return times.to_numpy(dtype=float) if self._timed else self.starts + 1.0
+        return times.to_numpy(dtype=float) if self._timed else self.steps + 1.0
 
     def _on_axis(self, places: Floats) -> Any:
         """Plotly would read a date given as a number in the viewer's time zone."""
@@ -173,28 +172,30 @@ class Series:
             texts = [f"{v} ({self.order.time_name} {t})" for v, t in zip(texts, times, strict=True)]
         line |= {"y": values.clip(*self.limits), "name": style.plain(self.name)}
         line |= {"text": [style.plain(text, 60) for text in texts], "hovertemplate": "%{text}"}
-        if self.symbols and self.n > MOST_BARS:  # Lines between symbols would hide them.
-            line |= {"mode": "markers", "marker": {"color": style.FAINT, "size": 3}}
-        return [line]
+        size = 9 if self.n <= 40 else 7 if self.n <= 300 else 4.5
+        crowded = self.symbols and self.n > MOST_BARS  # Lines between symbols would hide them.
+        dots = {"color": style.FAINT, "size": size}
+        return [line | {"mode": "markers" if crowded else "lines+markers", "marker": dots}]
 
     def _x_axis(self) -> Figure:
         places, order = self.places, self.order
         half = np.median(np.diff(places)) / 2 if len(places) > 1 else 0.5
         limits = self._on_axis(np.array([places[0] - half, places[-1] + half]))
         axis = style.axis(range=list(limits), anchor="y2", showgrid=False, hoverformat=".12~g")
-        axis |= {"automargin": False, "tickangle": 0}
+        axis |= {"automargin": False, "tickangle": 0, "spikethickness": 1, "spikecolor": style.INK}
         if self._dated:
             return axis | {"type": "date", "hoverformat": ""}
         if self._timed:
             return axis | ({"tickvals": places} if len(places) <= MOST_TICKS else {})
         if len(self.sequences) > 1:
             named = np.array(self.sequences[:: -(-len(self.sequences) // MOST_TICKS)])
-            ticks = order.firsts[named] + (order.lengths[named] + 1) / 2
+            ends = np.array([order.firsts[named], order.firsts[named] + order.lengths[named]])
+            ticks = ends.clip(self.span.start, self.span.stop).mean(axis=0) + 0.5
             labels = [order.names[s] for s in named]
             labels = [f"sequence {name}" if name.isdecimal() else name for name in labels]
         else:
             steps = self.steps[:: -(-2 * len(self.steps) // MOST_TICKS)]
-            ticks, labels = steps - self.span.start + 1.0, time_labels(order.times.iloc[steps])
+            ticks, labels = steps + 1.0, time_labels(order.times.iloc[steps])
         return axis | {"tickvals": ticks, "ticktext": [style.plain(text, 20) for text in labels]}
 
     def _layout(self) -> Figure:
@@ -205,7 +206,9 @@ class Series:
             y |= {"tickvals": list(shown), "ticktext": texts, "range": [-0.5, self.limits[1] + 0.5]}
         low = style.axis(showgrid=False, fixedrange=True)
         lanes = 1 if self.width == 1 else self.run.k
-        cuts = self.order.firsts[1:] if 1 < len(self.sequences) <= MOST_DIVIDERS else []
+        cuts = self.order.firsts[
+            list(self.sequences[1:]) if len(self.sequences) <= MOST_DIVIDERS else []
+        ]
         divider = {"type": "line", "yref": "paper", "y0": 0, "y1": 1}
         divider |= {"line": {"color": style.INK, "width": 1, "dash": "dot"}}
         return style.layout(
@@ -219,7 +222,8 @@ class Series:
             margin={"l": 58, "r": 12, "t": 6, "b": 38 if self._dated else 26},
             barmode="stack",
             bargap=0.06 if self.n <= 40 else 0,
-            hovermode="x",
+            hovermode="x unified",
+            hoverlabel={"bgcolor": "#30353f", "font": {"color": "#fff"}, "namelength": -1},
             hoversubplots="axis",
         )
 

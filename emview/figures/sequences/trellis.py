@@ -9,6 +9,7 @@ import numpy as np
 from emcore.arrays import Floats, Parameters
 from emcore.markov import HandTables, hand_tables
 from emview.figures import style
+from emview.figures.sequences.chain import UNSAID
 from emview.palette import colour
 from emview.player.scene import Figure, Plot, Scene, Table, Timeline, Track
 from emview.runs import Run
@@ -120,7 +121,7 @@ def trellis_plot(worked: Worked, recursion: Recursion, names: Sequence[str]) -> 
             "y": np.tile(np.arange(k), n),
             "mode": "markers+text",
             "textposition": "top center",
-            "textfont": {"size": 13 if n <= 8 else 11, "shadow": "auto"},
+            "textfont": {"size": 13 if n <= 8 else 11},
             "marker": {"size": 16, "color": [colour(j) for j in range(k)] * n},
         },
     ]
@@ -131,7 +132,7 @@ def trellis_plot(worked: Worked, recursion: Recursion, names: Sequence[str]) -> 
         tracks += [Track(trace, "x", x), Track(trace, "y", y)]
     known = [[t in times[: slot + 1] for t in range(n) for _ in range(k)] for slot in range(n)]
     texts = [figure(value, 5 if n <= 8 else 3) for value in values.ravel()]
-    tracks.append(Track(2, "text", np.where(known, texts, "").tolist()))
+    tracks.append(Track(2, "text", np.where(known, texts, UNSAID).tolist()))
     tracks.append(Track(2, "marker.opacity", np.where(known, 1, 0.25)))
     steps = [f"t = {t + 1}<br>{style.plain(seen, 12)}" for t, seen in enumerate(worked.seen)]
     states = [style.plain(name, 14) for name in names]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from emview.figures.sequences import chain, emissions
-from emview.figures.sequences.series import Series
+from emview.figures.sequences.series import MOST_STEPS, Series
 from emview.figures.snapshots import PAYLOAD_BYTES, Snapshots, shown_steps
 from emview.figures.view import View
 from emview.player.scene import Half, Scene
@@ -20,7 +20,7 @@ HALVES = (
 
 
 class SequenceView(View):
-    """The look may hold `column` (a name), `sequence` (from 0) and `filtered`."""
+    """The look may hold `column` (a name), `sequence` (from 0), `window` and `filtered`."""
 
     @property
     def axis_choices(self) -> list[str]:
@@ -41,11 +41,25 @@ class SequenceView(View):
     def hindsight(self) -> bool:
         return not self.look.get("filtered")
 
+    @property
+    def span(self) -> slice:
+        """The steps of the chosen sequence, or of all."""
+        inputs, sequence = self.run.inputs, self.sequence
+        return slice(0, len(inputs.x)) if sequence == ALL else order_of(inputs).span(sequence)
+
+    @property
+    def window(self) -> tuple[int, int]:
+        """The first and the last step that are drawn, counted from 1 within the span."""
+        n = self.span.stop - self.span.start
+        match self.look.get("window"):
+            case [int(first), int(last)] if 1 <= first <= last <= n and n > MOST_STEPS:
+                return first, last
+        return 1, n
+
     @cached_property
     def series(self) -> Series:
-        inputs, sequence = self.run.inputs, self.sequence
-        span = slice(0, len(inputs.x)) if sequence == ALL else order_of(inputs).span(sequence)
-        return Series(self.run, self.column, span)
+        start, (first, last) = self.span.start, self.window
+        return Series(self.run, self.column, slice(start + first - 1, start + last))
 
     @cached_property
     def snapshots(self) -> Snapshots:
@@ -75,6 +89,6 @@ class SequenceView(View):
             "minmax(0, 3fr) minmax(0, 2fr)",
             snapshots.timeline(HALVES),
             self.names,
-            view=repr([run.dataset.key, run.options["left_out"], self.column, self.sequence]),
+            view=repr([run.dataset.key, run.options["left_out"], self.column, self.series.span]),
             run=run.key,
         )

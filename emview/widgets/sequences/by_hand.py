@@ -88,7 +88,7 @@ def show(run: Run) -> None:
     else:
         text.sentence(worked.conclusion(recursion))
     frame = _frame(worked, recursion)
-    figures = {name: frame[name].map(trellis.figure) for name in frame.select_dtypes(float)}
+    figures = {str(name): frame[name].map(trellis.figure) for name in frame.select_dtypes(float)}
     st.dataframe(frame.assign(**figures), hide_index=True)
     pointers = " ψ is the state before, on the best path to this one; 0 means none."
     st.caption(

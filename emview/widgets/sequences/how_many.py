@@ -6,7 +6,7 @@ import streamlit as st
 
 from emcore import HMM, selection
 from emcore.selection import Cell, Recommendation
-from emview import changes, wording
+from emview import wording
 from emview.catalog.sequences import CHAINS, STATES
 from emview.figures import style
 from emview.figures.sequences.criterion import bic_curve
@@ -27,7 +27,7 @@ def _cells(run: Run, most: int) -> list[Cell]:
     data: dict[str, Any] = {"lengths": order_of(inputs).lengths_within(MOST_STEPS)}
     if inputs.weights is not None:
         data["sample_weight"] = inputs.weights[:MOST_STEPS]
-    family = entry.family(inputs, run.options | {"prior": 0.0})
+    family = entry.family(inputs, {**run.options, "prior": 0.0})
     cells = selection.grid(inputs.x[:MOST_STEPS], [family], range(1, most + 1), model=HMM, **data)
     return sorted(selection.latest(cells), key=lambda cell: cell.k)
 
@@ -61,7 +61,9 @@ def show(run: Run) -> None:
 
     def use(recipe: Recipe) -> Recipe:
         plain = recipe.restarted().with_options(one_way=False, pin=False, prior=0.0)
-        return changes.with_option(plain, "k", advice.best.k)
+        plain = plain.with_options(k=advice.best.k)
+        # From the same start, the fit is the one that was scored.
+        return plain.with_start(advice.fit.start) if len(run.inputs.x) <= MOST_STEPS else plain
 
     def further() -> None:
         st.session_state["most states"] = {key: most + 2}

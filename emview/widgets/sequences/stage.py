@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from emview.catalog.sequences import MOST_LISTED
+from emview.figures.sequences.series import MOST_STEPS
 from emview.figures.sequences.view import ALL, SequenceView
 from emview.measures import ADJUSTED_RAND
 from emview.options import Choice
@@ -63,6 +64,15 @@ def packed_scene(run: Run) -> bytes:
 def run_player(run: Run) -> None:
     with st.container(key="stage"):
         play(packed_scene(run), "sequences-player")
+
+
+def window_control(run: Run) -> None:
+    """A thinned series has no detail to zoom into, so a part of it is drawn afresh."""
+    view = view_of(run)
+    if (n := view.span.stop - view.span.start) > MOST_STEPS:
+        hint = f"A part of up to {MOST_STEPS:,} steps is drawn in full. The fit stays as it is."
+        shown = bound(f"seen-window-{n}", view.window, lambda ends: _looking("window")(list(ends)))
+        st.slider("Steps drawn", 1, n, format="localized", help=hint, **shown)
 
 
 def arrangement(run: Run) -> None:

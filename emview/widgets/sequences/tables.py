@@ -35,14 +35,19 @@ def downloads(run: Run, name: str, make: Callable[[], pd.DataFrame], rows: int =
         download(f"{name} as Excel", lambda: to_xlsx(make()), f"{stem}.xlsx", obstacle)
 
 
+def _days(frame: pd.DataFrame) -> dict:
+    """Settings that show dates without a time of day where they have none."""
+    dates = {name: cells.dropna() for name, cells in frame.items() if cells.dtype.kind == "M"}
+    day = st.column_config.DateColumn(format="YYYY-MM-DD")
+    return {name: day for name, cells in dates.items() if cells.equals(cells.dt.normalize())}
+
+
 def _show(frame: pd.DataFrame, run: Run, **settings: object) -> None:
     """A table whose `state` cells have their state's colour."""
     names = results.state_names(run)
     tints = {name: f"background-color: {colour(j, 0.25)}" for j, name in enumerate(names)}
     config: dict = {name: CHANCE for name in frame if frame[name].dtype.kind == "f"} | settings
-    for name in frame.select_dtypes(["datetime", "datetimetz"]):
-        if (frame[name].dropna() == frame[name].dropna().dt.normalize()).all():
-            config[name] = st.column_config.DateColumn()
+    config |= _days(frame)
     tinted = frame.style.map(lambda name: tints.get(name, ""), subset=["state"])
     st.dataframe(tinted, hide_index=True, column_config=config, placeholder="–")
 
@@ -94,6 +99,6 @@ def steps(run: Run) -> None:
         (run.key, hindsight),
         lambda: results.step_table(run, hindsight, MOST_ROWS),
     )
-    config = dict.fromkeys(frame.columns[-run.k :], CHANCE)
+    config = dict.fromkeys(frame.columns[-run.k :], CHANCE) | _days(frame)
     st.dataframe(frame, hide_index=True, column_config=config, placeholder="–")
     downloads(run, "Steps", lambda: results.step_table(run, hindsight), n)
