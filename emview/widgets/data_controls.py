@@ -10,10 +10,10 @@ from emview import changes, wording
 from emview.limits import LIMITS
 from emview.options import Choice, resolved
 from emview.recipe import OWN, Recipe
-from emview.tables import Reading, reading_fields
+from emview.tables import Reading
 from emview.widgets import navigation, session, text
 from emview.widgets.controls import control, controls_with_more
-from emview.widgets.own_tables import OnRead, adopt, discard_unread, read_file, shelf, unread
+from emview.widgets.own_tables import OnRead, adopt, read_file, shelf, unread
 from emview.widgets.session import FIT, Workspace
 
 __all__ = ["about_data", "adopt", "change_data", "data_controls", "source_controls", "uploader"]
@@ -46,8 +46,6 @@ def uploader(label: str = "Your own table", on_read: OnRead = adopt, tells: bool
             failed := read_file(file.getvalue(), file.name, Reading(), on_read)
         ):
             return
-        if not reading_fields(failed.raw):
-            discard_unread()
         if tells or not unread():
             session.tell(f"{file.name} could not be read, so nothing has changed. {failed.problem}")
 

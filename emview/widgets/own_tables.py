@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import streamlit as st
 
 from emview import changes, runs
 from emview.recipe import OWN, Recipe
 from emview.suggestions import first_recipe
-from emview.tables import Reading, read_table
+from emview.tables import Reading, read_table, reading_fields, sheet_names
 from emview.widgets import memory, session
 from emview.widgets.session import FIT, OwnData
 
@@ -33,6 +34,15 @@ class Unread:
     chosen: Reading
     problem: str
     on_read: OnRead
+
+    @cached_property
+    def sheets(self) -> tuple[str, ...]:
+        return sheet_names(self.raw)
+
+    @property
+    def recoverable(self) -> bool:
+        fields = reading_fields(self.raw)
+        return bool(self.sheets if "sheet" in fields else fields)
 
 
 def shelf() -> dict[str, tuple[OwnData, Recipe]]:
@@ -97,10 +107,15 @@ def discard_unread() -> None:
 
 
 def read_file(raw: bytes, name: str, chosen: Reading, on_read: OnRead = adopt) -> Unread | None:
-    """A file that cannot be read leaves the data and the settings as they were, and waits."""
+    """A file that cannot be read leaves the data and the settings as they were.
+
+    It is returned, and waits for other reading options if any could help.
+    """
     discard_unread()
     try:
         on_read(FileData(read_table(raw, name, chosen), raw, chosen=chosen))
     except ValueError as problem:
-        st.session_state["unread"] = Unread(name, raw, chosen, str(problem), on_read)
-    return unread()
+        failed = Unread(name, raw, chosen, str(problem), on_read)
+        st.session_state["unread"] = failed if failed.recoverable else None
+        return failed
+    return None

@@ -95,6 +95,8 @@ def test_an_ambiguous_file_waits_and_can_be_read_after_all():
 def test_a_file_that_no_option_can_save_is_only_reported():
     page = Page().upload(b"%PDF-1.4 ...", "paper.pdf")
     assert "document or a picture" in page.text and "Reading options" not in page.text
+    page.upload(b"PK\3\4 cut short", "book.xlsx")
+    assert "damaged" in page.text and "Reading options" not in page.text
     assert page.recipe.source == "watermelon"
 
 

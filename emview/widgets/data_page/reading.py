@@ -7,10 +7,9 @@ import streamlit as st
 
 from emview.options import Choice, Number, Option
 from emview.recipe import OWN, fingerprint
-from emview.tables import DECIMALS, ENCODINGS, SEPARATORS, Reading, reading_fields, sheet_names
+from emview.tables import DECIMALS, ENCODINGS, SEPARATORS, Reading, reading_fields
 from emview.widgets import session, text
 from emview.widgets.controls import controls
-from emview.widgets.memory import remembered
 from emview.widgets.own_tables import (
     FileData,
     adopt,
@@ -63,7 +62,7 @@ def reading_controls() -> None:
     waiting, own = unread(), session.own_data()
     if waiting is not None:
         name, raw, chosen, on_read = waiting.name, waiting.raw, waiting.chosen, waiting.on_read
-        found, sheets = Reading(), remembered("sheets", waiting, lambda: sheet_names(raw))
+        found, sheets = Reading(), waiting.sheets
     elif own is not None and own.raw is not None and FIT.recipe.source == OWN:
         name, raw, on_read, sheets = own.table.name, own.raw, adopt, own.table.sheets
         chosen = own.chosen if isinstance(own, FileData) else Reading()
@@ -124,8 +123,7 @@ def paste_dialog() -> None:
         text.error("There is nothing to read yet. Paste some cells above.")
     elif submitted:
         failed = read_file(pasted.encode(), fresh_name("Pasted cells"), Reading(encoding="utf_8"))
-        if failed and not reading_fields(failed.raw):
-            discard_unread()
+        if failed and not failed.recoverable:
             text.error(failed.problem)
         else:
             st.rerun()
