@@ -64,10 +64,11 @@ class Plan:
     def options(self) -> list[Option]:
         """The controls under the choice of mode."""
         if self.mode == "methods":
-            return [self._methods, *self._shared]
+            return [self._methods, *self._shared_by(self.value(self._methods))]
+        shared = self._shared_by([self.value(self._method)])
         if self.mode == "starts":
-            return [self._method, self._starts, *self._shared]
-        shared = [option for option in self._shared if option.name != self._varied.name]
+            return [self._method, self._starts, *shared]
+        shared = [option for option in shared if option.name != self._varied.name]
         return [self._method, self._setting, self._values, *shared]
 
     @property
@@ -96,6 +97,10 @@ class Plan:
             replace(K, default=there["k"], help="For the methods that are told how many to find."),
             replace(scaled, default=there["standardise"], help=hint),
         )
+
+    def _shared_by(self, methods: list[str]) -> list[Option]:
+        names = {option.name for key in methods for option in CATALOG[key].options(self.dataset)}
+        return list(self._shared if K.name in names else self._shared[1:])
 
     def _base(self, method: str) -> Recipe:
         """The method on the Fit page keeps its options, and the others have their defaults."""

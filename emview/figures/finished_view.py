@@ -64,8 +64,8 @@ class FinishedView(ClusterView):
         ]
         noise = int((labels == NOISE).sum())
         notes = [f"the first {MOST_NAMED} of {k:,}"] * (k > MOST_NAMED)
-        notes += [f"and {wording.counted(noise, 'noise row')}"] * (noise > 0)
-        return Table("Clusters", ["", "rows", *masks, "share"], [rows], caption=", ".join(notes))
+        notes += [wording.counted(noise, "noise row") + " besides"] * (noise > 0)
+        return Table("The result", ["", "rows", *masks, "share"], [rows], caption=", ".join(notes))
 
     def arranged(
         self,

@@ -149,6 +149,7 @@ def test_the_page_opens_on_a_finished_comparison():
     table = app.dataframe[0].value
     assert len(table) == 6
     assert {"Time", "Silhouette", "Adjusted Rand", "Dunn"} <= set(table.columns)
+    assert [value.endswith("*") for value in table["Dunn"]] == list(table["Noise"] != "0")
     assert "compare" not in app.query_params
 
 

@@ -5,7 +5,8 @@ def test_play_a_comparison_then_open_one_method(visit):
     visitor.page.locator(".em-track input").fill("1")
     assert visitor.page.locator(".em-status").inner_text().startswith("Step 1 of")
 
-    visitor.click("DBSCAN")
+    visitor.page.get_by_role("button", name="DBSCAN", exact=True).click()
+    visitor.settle()
     assert "Clusters growing" in visitor.text
     assert "(automatic)" in visitor.text
 

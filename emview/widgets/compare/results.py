@@ -7,13 +7,14 @@ from functools import cached_property, partial
 import pandas as pd
 import streamlit as st
 
+from emcore.clustering.result import NOISE
 from emview import wording
 from emview.comparing import scores
 from emview.comparing.entrant import MOST_DRAWN, Entrant
 from emview.comparing.plan import MOST, Contender, Plan
 from emview.figures.side_by_side import side_by_side
 from emview.inputs import Inputs
-from emview.measures import Judge
+from emview.measures import Judge, Measure, Reading
 from emview.player.payload import pack
 from emview.recipe import fingerprint
 from emview.widgets import navigation, text
@@ -30,8 +31,8 @@ FACTS = {
 }
 OBJECTIVE = "What the method itself improves. “Inflated” means that a component collapsed."
 NOISE_RULE = (
-    "Metrics against labels count noise as one more cluster. The others leave it out, which "
-    "flatters a method that calls many rows noise."
+    "Values with * leave noise out, which flatters a method that calls many rows noise. Metrics "
+    "against labels count noise as one more cluster."
 )
 
 
@@ -101,6 +102,10 @@ def score_table(comparison: Comparison, readings: Mapping[str, scores.Readings])
     facts = scores.facts(comparison.entrants, comparison.plan.mode == "starts")
     numbers, lines = scores.values(readings), list(readings.values())
     shown = numbers.map(lambda v: "undefined" if pd.isna(v) else wording.number(v, 4, 1))
+    for title, entrant in comparison.entrants.items():
+        if entrant.labels.min() == NOISE:
+            flattered = [m.name for m, r in readings[title].items() if _without_noise(m, r)]
+            shown.loc[title, flattered] += "*"
     column = partial(st.column_config.TextColumn, alignment="right")
     config = {name: column(help=FACTS.get(name, OBJECTIVE)) for name in facts.columns}
     styled = facts.join(shown).style
@@ -117,6 +122,10 @@ def score_table(comparison: Comparison, readings: Mapping[str, scores.Readings])
     st.dataframe(styled, column_config=config, row_height=28, height="content")
 
 
+def _without_noise(measure: Measure, reading: Reading) -> bool:
+    return measure.kind != "external" and not pd.isna(reading.value)
+
+
 def footnotes(comparison: Comparison, readings: Mapping[str, scores.Readings]) -> None:
     assert comparison.inputs is not None
     common, n = len(comparison.inputs.x), len(comparison.plan.dataset.table.frame)
@@ -128,7 +137,7 @@ def footnotes(comparison: Comparison, readings: Mapping[str, scores.Readings]) -
         said.append(f"Pictures and metrics use the {common:,} of {n:,} rows that all fitted.")
     if n > MOST_DRAWN:
         said.append(f"At most {MOST_DRAWN:,} rows are drawn.")
-    if any(entrant.labels.min() < 0 for entrant in comparison.entrants.values()):
+    if any(entrant.labels.min() == NOISE for entrant in comparison.entrants.values()):
         said.append(NOISE_RULE)
     text.caption(" ".join(said))
     titles: dict[str, list[str]] = {}
