@@ -111,11 +111,13 @@ def completed(data: GaussianObservations, parameters: Parameters, j: int) -> tup
     """
     mean, covariance = (value[j] for value in data.narrowed(parameters))
     rows, doubts = data.values.copy(), np.zeros((data.n, data.d, data.d))
-    for i in np.flatnonzero(np.isnan(rows).any(axis=1)):
-        m = np.isnan(rows[i])
-        slopes = np.linalg.solve(covariance[np.ix_(~m, ~m)], covariance[np.ix_(~m, m)]).T
-        rows[i, m] = mean[m] + slopes @ (rows[i, ~m] - mean[~m])
-        doubts[i][np.ix_(m, m)] = covariance[np.ix_(m, m)] - slopes @ covariance[np.ix_(~m, m)]
+    blank = np.isnan(rows)
+    for m in np.unique(blank[blank.any(axis=1)], axis=0):
+        alike = (blank == m).all(axis=1)
+        across = covariance[np.ix_(~m, m)]
+        slopes = np.linalg.solve(covariance[np.ix_(~m, ~m)], across)  # Bᵀ
+        rows[np.ix_(alike, m)] = mean[m] + (rows[np.ix_(alike, ~m)] - mean[~m]) @ slopes
+        doubts[np.ix_(alike, m, m)] = covariance[np.ix_(m, m)] - slopes.T @ across
     return rows, doubts
 
 

@@ -15,7 +15,7 @@ from emview.palette import colour
 from emview.player.scene import Figure, Plot, Scene, Table, Timeline, Track
 
 BOUND, GAP = colour(0), style.WARNING
-FINE, ROUGH = np.arange(-8, 25) / 10, np.arange(-3, 10) / 4  # 0 is one step, and 1 the next.
+FINE, ROUGH = np.arange(-10, 45) / 20, np.arange(-3, 10) / 4  # 0 is one step, and 1 the next.
 MOST_FINE_CELLS = 100_000
 LEAST_GAIN = 1e-11  # Of the objective. Below it, the curves would show only rounding.
 
@@ -45,10 +45,21 @@ def mixture_of(trace: Trace) -> MixtureEM:
     return trace.method
 
 
+def telling_step(trace: Trace) -> int:
+    """The largest gain after the first step, whose leap from a rough start dwarfs its gap."""
+    gains = np.diff(trace.objective)
+    later = gains[1:] > _least_gain(trace.objective[2:])
+    return 2 + int(gains[1:].argmax()) if later.any() else 1
+
+
+def _least_gain(objective: Floats) -> Floats:
+    return LEAST_GAIN * np.maximum(np.abs(objective), 1)
+
+
 def step_scene(trace: Trace, step: int) -> Scene:
     """Along the straight line through the parameters before and after this step."""
     method, (low, high) = mixture_of(trace), trace.objective[step - 1 : step + 1]
-    if not high - low > LEAST_GAIN * max(abs(high), 1):
+    if not high - low > _least_gain(high):
         raise ValueError(
             f"Step {step} gains too little to draw: the bound already peaks where it touches. "
             "Choose an earlier step."
@@ -104,8 +115,8 @@ def _curves(name: str, line: Line, moments: Sequence[Moment], x: Figure) -> Plot
     path = {"mode": "lines", "line": {"color": style.FAINT, "width": 1.5}, "showlegend": False}
     data = [
         curve("earlier bound", None, color=colour(0, 0.4), width=1.5, dash="dot"),
-        curve(name, np.maximum(line.objective, floor), color=style.INK, width=3),
-        curve("bound, Q + H", None, color=BOUND, width=3),
+        curve(name, np.maximum(line.objective, floor), color=style.INK, width=4),
+        curve("bound, Q + H", None, color=BOUND, width=2.5),
         path,
         {"name": "gap", "mode": "lines", "line": {"color": GAP, "width": 4}},
         dot | {"marker": {"color": BOUND, "size": 13}},

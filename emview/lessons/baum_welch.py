@@ -110,8 +110,8 @@ def _learning(run: Run) -> Slide:
     before, first, last = (WRITE.number(p) for p in np.exp(trace.objective[[0, 1, -1]]))
     return Slide(
         [
-            "Baum–Welch is EM with the boxes as the hidden variables. **E-step.** The chance of "
-            "each box, and of each move, given all the balls:",
+            "Baum–Welch is EM with the boxes as the hidden variables.",
+            "**E-step.** The chance of each box, and of each move, given all the balls:",
             aligned(
                 r"\gamma_t(i) = \alpha_t(i)\,\beta_t(i) \,/\, P(x)",
                 r"\xi_t(i, j) = \alpha_t(i)\,a_{ij}\,b_j(x_{t+1})\,\beta_{t+1}(j) \,/\, P(x)",

@@ -13,6 +13,7 @@ from emview.figures import style
 from emview.lessons.examples import exactly, example, fit_scene
 from emview.lessons.lesson import Formula, Lesson, Picture, Slide, aligned
 from emview.options import Number, Values
+from emview.palette import NEUTRAL
 from emview.player.scene import Figure, Plot, Table, Track
 from emview.runs import Run
 from emview.working.notation import TIMES, Notation, fraction
@@ -58,8 +59,8 @@ def _surface(heads: float, paths: Floats) -> Plot:
             dots | {"marker": {"color": shade, "size": size}},
         ]
     layout = style.layout_3d("π", "p", "q", [[0, 1]] * 3)
-    for axis in "xyz":  # Walls show where the cube of valid chances ends.
-        layout["scene"][f"{axis}axis"] |= {"showbackground": True, "backgroundcolor": style.GRID}
+    for axis in "xyz":  # WebGL loses a translucent grid.
+        layout["scene"][f"{axis}axis"] |= {"gridcolor": NEUTRAL, "dtick": 0.5}
         layout["scene"][f"{axis}axis"]["title"]["font"]["size"] = 16
     layout["scene"] |= {
         "aspectratio": {"x": 1, "y": 1, "z": 0.85},
@@ -122,11 +123,12 @@ def slide(values: Values) -> Slide:
     )
     shares = replace(scene.panels["main"], title="Which coin was it?", caption="blue: B; orange: C")
     scene = replace(scene, panels={**scene.panels, "main": shares})
+    seen = "\N{NO-BREAK SPACE}".join(f"{toss:.0f}" for toss in tosses)
     e_step, m_step = first_step(run)
     return Slide(
         [
             "Coin A (heads with chance $\\pi$) picks coin B (heads $p$) or coin C (heads $q$). We "
-            f"see only the second toss: **{' '.join(f'{toss:.0f}' for toss in tosses)}**, "
+            f"see only the second toss: **{seen}**, "
             "where 1 is heads. Which coin made it is a *hidden variable*.",
             "**E-step.** By Bayes' rule, the chance that a head or a tail came from B:",
             e_step,

@@ -46,7 +46,7 @@ PITFALLS = {
         "Moving one across would pay in the end, but every small move loses, and EM only goes "
         "uphill. It promises a point where the slope is zero, not the highest such point:",
         r"\nabla \ell(\theta) = 0 \quad\not\Rightarrow\quad \ell(\theta) = \max \ell",
-        "Try several starts and keep the best. The Fit page does so unless you choose a start.",
+        "Try several starts and keep the best, as *Best of several* does on the Fit page.",
         _drawn_from([[0, 0], [10, 2.5], [10, -2.5]], [[1, 0], [0, 1]]) | {"seed": 6},
     ),
     "symmetry": Pitfall(

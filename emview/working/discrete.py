@@ -20,8 +20,11 @@ class DiscretePart(Part):
     axis: ClassVar = "Column"
     symbol: ClassVar = "p"
     hits: ClassVar = "x"
-    law: ClassVar[str]  # One cell's probability, in symbols.
     meaning: ClassVar[str]
+
+    @abstractmethod
+    def law(self) -> str:
+        """One cell's probability, in symbols."""
 
     @abstractmethod
     def factors(self, i: int, j: int) -> list[str]:
@@ -41,7 +44,7 @@ class DiscretePart(Part):
         filled = self.write.series(len(factors), factors.__getitem__, TIMES) or "1"
         caption = f"The chance of this row under component {j + 1}"
         caption += "; blank cells are skipped" * (len(factors) < len(self.piece.columns))
-        rule = r"\prod_{\text{columns}} " * several + self.law
+        rule = r"\prod_{\text{columns}} " * several + self.law()
         result = self.write.exp(self.piece.log_densities[i, j])
         return [Equation(caption, left, rule, [filled], result)]
 
@@ -64,7 +67,7 @@ class DiscretePart(Part):
             bottom, below = f"{sums.rule(j)} m_i", write.number(tries)
             notes.append(f"m is {trials:,.0f} for a filled cell and 0 for a blank one.")
         elif trials > 1:
-            bottom, below = rf"m\,{bottom}", write.product(trials, self.hand.sizes[j])
+            bottom, below = rf"{trials:.0f}\,{bottom}", write.product(trials, self.hand.sizes[j])
         totals = hits + found.prior_hits, tries + found.prior_tries
         if data.prior:
             top, above = f"{top} + a", f"{above} + {write.number(found.prior_hits)}"
@@ -82,12 +85,19 @@ class DiscretePart(Part):
 
 
 class BinomialPart(DiscretePart):
-    law = r"\binom{m}{x} p^x (1 - p)^{m - x}"
     meaning = "successes over trials, each row counted by its responsibility"
 
-    def factors(self, i: int, j: int) -> list[str]:
+    @property
+    def trials(self) -> int:
         assert isinstance(self.piece.data, BinomialObservations)
-        m = self.piece.data.trials
+        return self.piece.data.trials
+
+    def law(self) -> str:
+        m = self.trials
+        return rf"\binom{{{m}}}{{x}}" * (m > 1) + f"p^x (1 - p)^{{{m} - x}}"
+
+    def factors(self, i: int, j: int) -> list[str]:
+        m = self.trials
         return [
             rf"\binom{{{m}}}{{{x}}}{TIMES}" * (m > 1) + f"{p}^{{{x}}}{TIMES}(1 - {p})^{{{m - x}}}"
             for x, p in self.cells(i, j)
@@ -96,8 +106,10 @@ class BinomialPart(DiscretePart):
 
 class PoissonPart(DiscretePart):
     name, label, symbol = "rates", "Rate", r"\lambda"
-    law = fraction(r"\lambda^x \exp(-\lambda)", "x!")
     meaning = "the mean count, each row counted by its responsibility"
+
+    def law(self) -> str:
+        return fraction(r"\lambda^x \exp(-\lambda)", "x!")
 
     def factors(self, i: int, j: int) -> list[str]:
         return [
@@ -108,8 +120,10 @@ class PoissonPart(DiscretePart):
 
 class CategoricalPart(DiscretePart):
     axis, hits = "Answer", "y"
-    law = r"p(\text{its answer})"
     meaning = "the share of the component that gives this answer (y = 1) and not another (y = 0)"
+
+    def law(self) -> str:
+        return r"p(\text{its answer})"
 
     def factors(self, i: int, j: int) -> list[str]:
         assert isinstance(self.piece.data, CategoricalObservations)

@@ -25,6 +25,10 @@ BLANKS = (
 )
 
 
+def _entry(matrix: str, u: int, v: int) -> str:
+    return f"{matrix}[{u + 1}, {v + 1}]"
+
+
 class GaussianPart(Part):
     def __init__(self, sums: Sums, piece: Piece, labels: Sequence[str]) -> None:
         assert isinstance(piece.data, GaussianObservations)
@@ -96,7 +100,7 @@ class GaussianPart(Part):
         return Working([sums.size(j), mean], self.notes, sums.terms(j, {"x": x}, x))
 
     def covariance(self, j: int, u: int, v: int = 0) -> Working:
-        data, hand, left = self.data, self.hand, indexed(r"\Sigma", j, u, v)
+        data, hand, left = self.data, self.hand, _entry(indexed(r"\Sigma", j), u, v)
         result = self.write.number(self.piece.after["covariances"][j, data.kept[u], data.kept[v]])
         code = data.structure.volume * 3 if data.d == 1 else data.structure.code
         name = self.piece.names["covariances"]
@@ -148,14 +152,14 @@ class GaussianPart(Part):
         rule = self.sums.rule(j) + (f"[{rule} + V_i]" if data.has_blanks else rule)
         filled = self.sums.filled(j, rest)
         if data.family.prior:
-            rule += " + s" + indexed(r"\Lambda", u, v)
+            rule += " + s" + _entry(r"\Lambda", u, v)
             filled += f" + {write.factor(own.imaginary[u, v])}"
         held = self.piece.names["means"] in self.hand.method.fixed
         columns = " and ".join(f"“{self.labels[c]}”" for c in dict.fromkeys((u, v)))
         mean = "fixed mean" if held else "new mean, not the old one"
         caption = f"The scatter of {columns} around the {mean}"
         result = write.number(own.total[u, v])
-        return Equation(caption, indexed("W", j, u, v), rule, [filled], result)
+        return Equation(caption, _entry(indexed("W", j), u, v), rule, [filled], result)
 
     def _ratio(self, code: str, j: int, u: int, v: int) -> tuple[str, str]:
         """Scatters over sizes, in symbols and in numbers, pooled as the structure asks."""
@@ -173,7 +177,7 @@ class GaussianPart(Part):
         above = write.series(len(terms), terms.__getitem__)
         below = write.total(hand.sizes[components])
         index, over = ("j", r"\sum_j ") if pooled else (str(j + 1), "")
-        top = rf"\sum_u W_{{{index},u,u}}" if sphere else f"W_{{{index},{u + 1},{v + 1}}}"
+        top = rf"\sum_u W_{{{index}}}[u, u]" if sphere else _entry(f"W_{{{index}}}", u, v)
         top, bottom = over + top + " / v_u" * scaled, f"{over}N_{{{index}}}"
         if prior:
             bottom += " + k s" if pooled else " + s"

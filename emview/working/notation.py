@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from emcore.arrays import Floats
-from emview import wording
 
 TIMES = r" \times "
 
@@ -41,14 +40,15 @@ class Notation:
     most_terms: int = 5  # A longer sum shows its first two terms and its last.
 
     def number(self, value: float, scale: float = 0.0) -> str:
-        """With a scale, such as the column's spread, a large value keeps that many decimals."""
-        size = min(scale, abs(value)) if scale else 0.0
-        text = wording.number(float(value), self.digits, size).replace(",", "").replace("−", "-")
-        mantissa, _, exponent = text.partition("e")
-        if "." in mantissa:
-            mantissa = mantissa.rstrip("0").rstrip(".")
-        power = rf"{TIMES}10^{{{int(exponent)}}}" if exponent else ""
-        return mantissa.replace("∞", r"\infty") + power
+        """Without trailing zeros, as written by hand. With a scale, such as the column's spread,
+        the digits are counted from that, so that timestamps a second apart stay apart."""
+        if value == 0 or not math.isfinite(value):
+            return f"{value:zg}".replace("inf", r"\infty")
+        whole = math.floor(math.log10(abs(value))) + 1
+        extra = max(0, whole - 1 - math.floor(math.log10(scale))) if scale else 0
+        digits = min(max(self.digits + extra, whole if whole < 16 else 0), 16)
+        mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+        return mantissa + (rf"{TIMES}10^{{{int(exponent)}}}" if exponent else "")
 
     def factor(self, value: float, scale: float = 0.0) -> str:
         """A number that is safe beside a sign or under a power."""

@@ -93,6 +93,13 @@ def test_every_filled_in_formula_evaluates_to_the_traces_value(case):
             assert last.filled or working.notes or "pinned" in last.caption
 
 
+def test_numbers_are_written_as_by_hand():
+    written = [Notation().number(value) for value in (0.5, 1 / 3, -0.0, 123456.7, -2.5e-9)]
+    assert written == ["0.5", "0.3333", "0", "123457", r"-2.5 \times 10^{-9}"]
+    assert Notation(10).number(1 / 3) == "0.3333333333"
+    assert Notation().number(1_700_000_000.12345, scale=2) == "1700000000.123"
+
+
 def watermelon(**settings):
     recipe = Recipe("watermelon")
     dataset = runs.load(recipe)

@@ -61,6 +61,7 @@ def lesson_row(key: str) -> None:
         list(names),
         format_func=names.__getitem__,
         required=True,
+        wrap=True,
         label_visibility="collapsed",
         **bound("lesson-row", key, lambda chosen: _state().update(open=chosen)),
     )

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from emview.figures.bound import step_scene
+from emview.figures.bound import step_scene, telling_step
 from emview.figures.gaussians import gaussian_columns
 from emview.player.payload import pack
 from emview.runs import Run
@@ -34,9 +34,9 @@ def applies(run: Run) -> bool:
 
 
 def show(run: Run) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        step = working.picked(working.step_option(run), "bound")
-        st.caption(ABOUT)
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        step = working.picked(working.step_option(run, telling_step(run.trace)), "bound")
+        st.caption(ABOUT, wrap=True)
     try:
         with st.container(), showing_progress():
             scene = remembered("bounds", (run.key, step), lambda: pack(step_scene(run.trace, step)))

@@ -30,9 +30,11 @@ def picked(option: Option, place: str, width: int = 130) -> Any:
     return value
 
 
-def step_option(run: Run) -> Number:
+def step_option(run: Run, default: int = 1) -> Number:
     hint = "Step 1 starts from the starting parameters, does an E-step, and then an M-step."
-    return Number(name="step", label="Step", default=1, low=1, high=run.trace.n_steps, help=hint)
+    return Number(
+        name="step", label="Step", default=default, low=1, high=run.trace.n_steps, help=hint
+    )
 
 
 def show(run: Run, place: str = "working") -> None:
