@@ -61,7 +61,7 @@ def uploader(label: str = "Your own table", on_read: OnRead = adopt, tells: bool
         st.page_link(navigation.path("data"), label=link, icon=":material/warning:")
 
 
-def source_controls(workspace: Workspace = FIT, on_read: OnRead = adopt) -> None:
+def source_controls(workspace: Workspace = FIT) -> None:
     """Which data, and its own settings."""
     recipe, own = workspace.recipe, session.own_data()
     names = {OWN: f"Yours: {own.table.name}"} if own else {}
@@ -69,13 +69,9 @@ def source_controls(workspace: Workspace = FIT, on_read: OnRead = adopt) -> None
     names |= {key: source.name for key, source in workspace.sources.items()}
 
     def choose(source: str) -> None:
-        if not source.startswith(SHELVED):
-            workspace.open(source)
-            return
-        earlier, settings = shelf()[source.removeprefix(SHELVED)]
-        adopt(earlier, settings)
-        if workspace is not FIT:
-            on_read(earlier)
+        if source.startswith(SHELVED):
+            adopt(*shelf()[source.removeprefix(SHELVED)])
+        workspace.open(OWN if source.startswith(SHELVED) else source)
 
     # A selectbox goes on showing the old label of its value until the value is set again.
     if st.session_state.get(f"{workspace.name} source label") != names[recipe.source]:
@@ -93,7 +89,7 @@ def source_controls(workspace: Workspace = FIT, on_read: OnRead = adopt) -> None
 
 
 def data_controls(workspace: Workspace = FIT, on_read: OnRead = adopt) -> None:
-    source_controls(workspace, on_read)
+    source_controls(workspace)
     uploader(UPLOAD, on_read)
 
 

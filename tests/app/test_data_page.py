@@ -92,6 +92,12 @@ def test_an_ambiguous_file_waits_and_can_be_read_after_all():
     assert (page.table.name, page.recipe) == ("first.csv", recipe)
 
 
+def test_an_earlier_table_comes_back_on_the_sequences_page_too():
+    page = Page().upload(numbers(["u"]), "first.csv").upload(numbers(["v"], n=50), "second.csv")
+    assert "second.csv: 50 rows" in page.go("sequences").text
+    assert "first.csv: 40 rows" in page.choose("**Data**", "shelved: first.csv").text
+
+
 def test_a_file_that_no_option_can_save_is_only_reported():
     page = Page().upload(b"%PDF-1.4 ...", "paper.pdf")
     assert "document or a picture" in page.text and "Reading options" not in page.text

@@ -19,9 +19,9 @@ def cell(visitor, row, left):
     return box["x"] + left, box["y"] + 35 + 28 * (row - 0.5)
 
 
-def type_in(visitor, place, typed):
+def type_in(visitor, place, typed, clicks=2):
     page = visitor.page
-    page.mouse.dblclick(*place)
+    page.mouse.click(*place, click_count=clicks)
     page.locator("#portal :is(input, textarea)").fill(typed)
     page.wait_for_timeout(200)  # The grid takes the typed value a moment later.
     page.keyboard.press("Enter")
@@ -81,3 +81,5 @@ def test_ambiguous_pasted_cells_are_read_once_the_decimal_mark_is_set(visit):
     assert "Zhou Zhihua" in visitor.text
     visitor.choose("Decimal mark", "decimal comma")
     assert table(visitor)["a"].tolist() == [1.234, 7, 2.5]
+    type_in(visitor, cell(visitor, 4, 200), "9.5", clicks=1)  # The empty last row.
+    assert table(visitor)["a"].tolist() == [1.234, 7, 2.5, 9.5]
