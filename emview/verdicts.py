@@ -33,7 +33,7 @@ def status(result: Outcome | Refusal) -> str:
         return f"not fitted: {result.reason}"
     if result.flaws:
         return f"left out: {FLAWS[result.flaws[0]]}"
-    return "converged" if result.converged else f"stopped after {counted(result.n_steps, 'step')}"
+    return "converged" if result.converged else "not run to the end"
 
 
 def offered(cells: Sequence[Cell], criterion: Criterion) -> list[Cell]:

@@ -5,7 +5,7 @@ import streamlit as st
 from emview.choosing import Question
 from emview.options import Choice
 from emview.widgets import navigation, session, text
-from emview.widgets.choose import how_many, settings, starts
+from emview.widgets.choose import arrivals, how_many, settings, starts
 from emview.widgets.data_controls import about_data, data_controls
 from emview.widgets.session import FIT
 
@@ -35,4 +35,4 @@ else:
     if not done:
         if message:
             session.tell(message)
-        st.rerun()
+        arrivals.redraw()

@@ -104,7 +104,7 @@ class _Map:
 
     def _line(self) -> tuple[list[Figure], Figure, list[Mark]]:
         stage, inputs, limits = self.stage, self.run.inputs, self.ranges[0]
-        x = np.unique([np.linspace(*limits, SAMPLES), np.linspace(*self.box[0], SAMPLES)])
+        x = np.unique([np.linspace(low, high, SAMPLES) for low, high in (limits, self.box[0])])
         curve = np.exp(self._log_density(x[:, None]))
         values = stage.projection.places(inputs.x[:, stage.columns])[:, 0]
         histogram, tallest = bars(values, inputs.weights, stage.ranges[0])
@@ -147,7 +147,7 @@ def _tail(found: Anomalies, threshold: float) -> Plot:
     total, least = counts[-1], counts[0] / 2
     # One absurd row would otherwise squeeze all the others against the axis.
     right = min(1.05 * max(scores[0], threshold + 0.5), max(12, 2 * np.log10(total / least)))
-    data = [
+    data: list[Figure] = [
         {
             "x": [0, np.log10(total / least)],
             "y": [total, least],

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from emcore.outcome import Outcome
 from emcore.selection import Cell, Criterion, recommend
 from emview import verdicts, wording
-from emview.choosing import Grid, fit_of
+from emview.choosing import COMMON_STRUCTURES, Grid, fit_of
 from emview.figures import style
 from emview.palette import colour
 from emview.player.scene import Figure, Plot, Scene
@@ -54,7 +54,9 @@ def _plot(grid: Grid, cells: Sequence[Cell], criterion: Criterion, large: bool) 
     )
     caption = f"lower is better; {verdicts.CRITERIA[criterion]}"
     if large:
-        legend = {"orientation": "h", "y": 1.01, "yanchor": "bottom", "font": {"size": 11}}
+        legend: Figure = {"font": {"size": 11}, "tracegroupgap": 0}
+        if len(grid.variants) <= COMMON_STRUCTURES:
+            legend |= {"orientation": "h", "y": 1.01, "yanchor": "bottom"}
         layout |= {"showlegend": len(grid.variants) > 1, "legend": legend}
         hollow = any(not fit_of(cell).converged for cell in sound)
         caption = "lower is better" + "; hollow: not run to the end" * hollow
@@ -64,7 +66,12 @@ def _plot(grid: Grid, cells: Sequence[Cell], criterion: Criterion, large: bool) 
         layout["annotations"] = [place | arrow | {"text": "elbow"}]
     if large and len(sound) < len(cells):
         # A flawed fit's score means nothing, and would often squash the others.
-        strip = {"tickvals": [0], "ticktext": ["left out"], "range": [-1, 1], "fixedrange": True}
+        strip: Figure = {
+            "tickvals": [0],
+            "ticktext": ["left out"],
+            "range": [-1, 1],
+            "fixedrange": True,
+        }
         layout["yaxis"]["domain"] = [0, 1 - STRIP]
         layout["yaxis2"] = style.axis(domain=[1 - STRIP, 1], showgrid=False, **strip)
     return Plot(criterion.upper(), data, layout, caption=caption, short=not large)

@@ -45,7 +45,7 @@ def _numbers(portraits: Portraits, clusters: range, names: Sequence[str]) -> Plo
         "std. deviations from the overall mean", zeroline=True, zerolinecolor=style.FAINT
     )
     caption = _which(len(shown), len(portraits.numbers)) or "each cluster’s mean; hover for values"
-    return Plot("Profile", data, _layout(across, labels), caption=caption)
+    return Plot("Profile", data, _layout(across, labels), caption=caption, short=len(labels) < 5)
 
 
 def _categories(portraits: Portraits, clusters: range, names: Sequence[str]) -> Plot:
@@ -60,13 +60,14 @@ def _categories(portraits: Portraits, clusters: range, names: Sequence[str]) -> 
     for u, c in (pairs[i] for i in shown):
         column = portraits.words[u]
         labels.append(f"{shortened(column, 14)} = {portraits.symbols[column][c]}")
-    data = [
-        _dots(j, names[j], own, labels, [f"{share:.1%}" for share in own])
-        for j, own in zip(clusters, shares[:, shown], strict=True)
-    ]
+    data = []
+    for at, (j, own) in enumerate(zip(clusters, shares[:, shown], strict=True)):
+        aside = 0.5 * ((at + 0.5) / len(clusters) - 0.5)  # Shares often tie, at 0 or 1.
+        dots = _dots(j, names[j], own, labels, [f"{share:.1%}" for share in own])
+        data.append(dots | {"y": dots["y"] + aside})
     across = style.axis("share of the cluster", range=[-0.05, 1.05], tickformat=".0%")
     caption = _which(len(shown), len(listed))
-    return Plot("Categories", data, _layout(across, labels), caption=caption)
+    return Plot("Categories", data, _layout(across, labels), caption=caption, short=len(labels) < 5)
 
 
 def _which(shown: int, total: int) -> str:

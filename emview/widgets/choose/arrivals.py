@@ -2,7 +2,8 @@
 for each drawing, while the work goes on in a job that the session keeps."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -14,6 +15,7 @@ from emview.widgets.memory import remembered
 T = TypeVar("T")
 
 REDRAW_SECONDS = 0.3
+MOST_LEFTOVERS = 2
 VERDICT_HEIGHT = """<style>.st-key-verdict { min-height: 4.6rem; }</style>"""
 
 
@@ -22,11 +24,28 @@ def so_far(
 ) -> tuple[list[T], bool]:
     """The results up to now, and whether they are all."""
     job: Job[T] = remembered(kind, key, lambda: Job(produce), keep)
-    running: dict[str, Job[T]] = remembered("running job", None, dict)
-    if running.setdefault("job", job) is not job:
-        running["job"].pause()
-        running["job"] = job
-    return job.wait(REDRAW_SECONDS)
+    running = _running()
+    if running[:1] == [job]:
+        return job.wait(0)  # Streamlit greys out what a run is slow to draw, so wait afterwards.
+    for other in running:
+        other.pause()
+    running[:] = [job]
+    return job.wait(REDRAW_SECONDS)  # Quick work is then drawn only once.
+
+
+def redraw() -> None:
+    """Run the page again once the work has had some more time."""
+    for _ in range(MOST_LEFTOVERS):  # A rerun would leave the rest of an older answer on the page.
+        st.empty()
+    for job in _running():
+        with suppress(ValueError):  # The next run shows it.
+            job.wait(REDRAW_SECONDS)
+    st.rerun()
+
+
+def _running() -> list[Job[Any]]:
+    """The latest job, if any. It is forgotten with the data."""
+    return remembered("running job", None, list)
 
 
 def show_verdict(verdict: Verdict, done: bool) -> None:

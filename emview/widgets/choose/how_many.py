@@ -64,14 +64,15 @@ def show(question: Question) -> bool:
     cells = latest(news)
     verdict = verdicts.on_grid(grid, cells, criterion) if done else _progress(grid, cells, news)
     show_verdict(verdict, done)
-    with st.container(horizontal=True, key="offers"):
-        if done:
+    if done:
+        with st.container(horizontal=True):
             _offers(grid, cells, criterion)
-        else:
-            st.button("Open on the Fit page", disabled=True)
+    else:
+        st.button("Open on the Fit page", disabled=True)
     play(criteria_scene(grid, cells, criterion), "choose-criteria")
     if done:
-        _all_fits(grid, cells, criterion)
+        with st.container():
+            _all_fits(grid, cells, criterion)
     return done
 
 

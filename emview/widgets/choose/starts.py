@@ -60,8 +60,9 @@ def show(question: Question) -> bool:
         recipe = replaying(question.recipe, shown.outcome)
         if "dragged" in replay:
             recipe = recipe.with_start(replay["dragged"])
-        _replay_controls(found, replay, recipe)
-        _replay(recipe, replay)
+        with st.container():
+            _replay_controls(found, replay, recipe)
+            _replay(recipe, replay)
     return done
 
 

@@ -39,7 +39,7 @@ def show(run: Run) -> None:
         return
     names, clusters = run.names(FIT.recipe.names), _page(run)
     text.caption(_hint(run))
-    with st.container(gap="xsmall"):
+    with st.container():
         for j in clusters:
             _line(run, portraits, j, names[j])
     play(profile_scene(portraits, clusters, names), "profiles")
@@ -76,7 +76,7 @@ def _line(run: Run, portraits: Portraits, j: int, name: str) -> None:
     option = Text(
         name=str(j), label=f"Name of cluster {j + 1}", default="", longest=LONGEST_NAME, lines=1
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html(f'<b style="color: {colour(j)}; font-size: 1.3rem">●</b>', width=14)
         control(
             option,
