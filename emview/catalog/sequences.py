@@ -22,6 +22,7 @@ STAY = 0.9  # In the start of a left-to-right chain.
 STATES = replace(K, label="States, k", default=min(2, K.high), high=min(20, K.high))
 SPREAD = replace(  # With one column, every covariance structure is one of these two.
     COVARIANCE,
+    name="variance",
     label="Variance",
     choices={"full": "Separate", "tied": "Shared"},
     help="Whether each state has a variance of its own, or only a mean.",
@@ -39,6 +40,10 @@ ONE_WAY = Switch(
 @dataclass(frozen=True, kw_only=True)
 class ChainEntry(MixtureEntry):
     starts = tuple(kind for kind in STARTS if kind != "rows")
+
+    def settings(self, dataset: Dataset, recipe: Recipe) -> dict[str, Any]:
+        values = super().settings(dataset, recipe)
+        return values | {"covariance": values["variance"]} if "variance" in values else values
 
     def model(self, inputs: Inputs, options: Values) -> Any:
         return HMM(self.family(inputs, options), options["k"], options["prior"])

@@ -12,6 +12,10 @@ from emview.runs import Run
 from emview.sequences.inputs import order_of
 from emview.sequences.order import MISSING
 
+# For a state that the data never leaves, EM takes the chance of leaving ever closer to 0. A stay
+# this many times the length of the data only tells how long EM ran.
+ENDLESS = 1000
+
 
 def state_names(run: Run) -> list[str]:
     """Each state's label if rows are pinned, or else its number."""
@@ -26,14 +30,16 @@ def episodes_of(run: Run) -> Episodes:
 def state_table(run: Run) -> pd.DataFrame:
     """How much of the time each state holds, how long it lasts, and where it leads."""
     names, transitions = state_names(run), run.trace.state()["transitions"]
+    stays = durations(transitions)
+    stays[stays > ENDLESS * len(run.labels)] = np.inf
     columns = {
         "state": names,
         "share of steps": np.bincount(run.labels, minlength=run.k) / len(run.labels),
         "episodes": np.bincount(episodes_of(run).state, minlength=run.k),
-        "typical duration": durations(transitions),
+        "typical duration": stays,
     }
     odds = next_state_odds(transitions)
-    odds[odds.sum(axis=1) == 0] = np.nan  # A state that never ends leads nowhere.
+    odds[np.isinf(stays)] = np.nan  # A state that never ends leads nowhere.
     np.fill_diagonal(odds, np.nan)
     return pd.DataFrame(columns | {f"then {name}": odds[:, j] for j, name in enumerate(names)})
 

@@ -171,6 +171,11 @@ def test_a_long_series_is_thinned_and_keeps_every_episode():
     assert np.flatnonzero(track(part, "z")[-1, 0]).tolist() == [77, 78]
 
 
+def test_one_column_can_share_its_variance():
+    run = upload("hmm_gaps", lambda recipe: recipe.with_options(variance="tied"))
+    assert np.ptp(run.trace.parameters()["covariances"]) == 0
+
+
 def test_left_to_right_also_holds_for_a_typed_start():
     dataset = runs.load(Recipe("boxes"), SEQUENCE_SOURCES)
     recipe = changes.opened(Recipe("boxes"), dataset).with_options(one_way=True)

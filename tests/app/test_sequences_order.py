@@ -97,6 +97,7 @@ def test_a_skipped_year_is_a_step_without_a_row(data):
     assert steps["state (HMM)"].notna().all()
     episodes = results.episode_table(run)[["from", "to", "steps"]]
     assert episodes.to_numpy().tolist() == [[1871, 1898, 28], [1899, 1970, 72]]
+    assert sorted(results.state_table(run)["typical duration"].round()) == [28, np.inf]
 
 
 @pytest.mark.parametrize(

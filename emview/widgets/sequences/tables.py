@@ -54,7 +54,7 @@ def _show(frame: pd.DataFrame, run: Run, **settings: object) -> None:
 
 def states(run: Run) -> None:
     frame = results.state_table(run)
-    stays = ["for good" if np.isinf(d) else f"{d:,.1f} steps" for d in frame["typical duration"]]
+    stays = ["never left" if np.isinf(d) else f"{d:,.1f} steps" for d in frame["typical duration"]]
     percent = st.column_config.NumberColumn(format="percent")
     config = dict.fromkeys([frame.columns[1], *frame.columns[4:]], percent)
     _show(frame.assign(**{"typical duration": stays}).round(3), run, **config)
