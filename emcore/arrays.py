@@ -48,7 +48,7 @@ def as_rows(x: ArrayLike) -> NDArray[Any]:
         raise ValueError(f"The data must be rows by columns, but it has {rows.ndim} dimensions.")
     if rows.size == 0:
         raise ValueError("The data is empty: there is nothing to fit.")
-    if rows.flags.writeable:
+    if rows.flags.writeable or not isinstance(x, np.ndarray):  # A DataFrame lends a live view.
         rows = np.array(rows, order="F")
         rows.flags.writeable = False
     return rows

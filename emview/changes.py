@@ -28,6 +28,8 @@ def with_new_values(
         if active_preset(recipe, before, catalog):
             return opened(recipe, after)
         recipe = without_listed_start(recipe.with_options(**after.presets[0].options))
+        if recipe.method == before.presets[0].method != after.presets[0].method:
+            recipe = replace(recipe.restarted(), method=after.presets[0].method)
     if before.table.roles != after.table.roles and recipe.method == proposed_method(before.table):
         method = proposed_method(after.table)
         recipe = recipe if method == recipe.method else replace(recipe.restarted(), method=method)

@@ -9,8 +9,8 @@ from emcore.bootstrap import Bootstrap
 from emcore.profiles import uncertainty
 from emview import parameter_table, wording
 from emview.portraits import with_own_columns
-from emview.results import distinct
 from emview.runs import Run
+from emview.wording import distinct
 
 SURE = 0.9
 MOST_ROWS = 100

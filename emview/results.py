@@ -1,6 +1,6 @@
 """A run's results as tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,23 +10,11 @@ from emcore.anomaly import AnomalyScale
 from emcore.arrays import Floats, Ints, Parameters, log
 from emview import parameter_table, wording
 from emview.runs import Run
+from emview.wording import distinct
 
 NOISE_NAME = "Noise"
 NO_CLUSTER = -2  # A row that was left out of a fit, or that a model cannot place.
 MOST_HISTORY_CELLS = 2_000_000
-
-
-def distinct(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """The names, numbered where they would repeat. Like spreadsheets, it ignores case."""
-    used, names = {name.casefold() for name in taken}, []
-    for stem in wanted:
-        name, copy = stem, 1
-        while name.casefold() in used:
-            copy += 1
-            name = f"{stem} ({copy})"
-        used.add(name.casefold())
-        names.append(name)
-    return names
 
 
 def cluster_names(names: Sequence[str]) -> list[str]:

@@ -14,6 +14,7 @@ from emview.inputs import Inputs
 from emview.options import Values, resolved
 from emview.recipe import Recipe, fingerprint
 from emview.sources import SOURCES, Dataset, Source
+from emview.wording import distinct
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,9 @@ class Run:
         """A name for each cluster: the user's, or its label's if rows are pinned, or its number."""
         pinned = self.inputs.label_names if self.options.get("pin") else []
         usual = [pinned[j] if j < len(pinned) else f"Cluster {j + 1}" for j in range(self.k)]
-        return [given[j] if j < len(given) and given[j] else usual[j] for j in range(self.k)]
+        return distinct(
+            given[j] if j < len(given) and given[j] else usual[j] for j in range(self.k)
+        )
 
 
 def load(recipe: Recipe, sources: Mapping[str, Source] = SOURCES) -> Dataset:

@@ -1,6 +1,7 @@
 """Numbers and outcomes in plain words. The text is never markup."""
 
 import math
+from collections.abc import Iterable
 
 from emcore import Trace
 from emcore.trace import Event
@@ -42,7 +43,7 @@ def ending(trace: Trace) -> str:
     if trace.n_steps == 0:
         return "No steps were run: this is the start."
     change = abs(trace.objective[-1] - trace.objective[-2])
-    last = f"changed the {name} by {number(change, 2)}" if change else "changed nothing"
+    last = f"changed the {name} by {number(change, 2)}" if change else f"did not change the {name}"
     if trace.stop_reason == "count":
         return f"Stopped after the set {steps}; the last one {last}."
     return f"Not converged: stopped at the cap of {steps}, and the last one {last}."
@@ -57,6 +58,19 @@ def objective_name(trace: Trace) -> str:
 
 def event_message(event: Event) -> str:
     return f"Step {event.step}: {event.message}"
+
+
+def distinct(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """The names, numbered where they would repeat. Like spreadsheets, it ignores case."""
+    used, names = {name.casefold() for name in taken}, []
+    for stem in wanted:
+        name, copy = stem, 1
+        while name.casefold() in used:
+            copy += 1
+            name = f"{stem} ({copy})"
+        used.add(name.casefold())
+        names.append(name)
+    return names
 
 
 def capitalised(text: str) -> str:

@@ -12,9 +12,7 @@ from emview.widgets.session import FIT
 PARTS = {part.TITLE: part for part in (how_many, starts)}
 PART = Choice(name="part", label="Question", default=how_many.TITLE, choices={t: t for t in PARTS})
 
-FIT.follow_address()  # Early, so that its message too can be kept while results arrive.
-message = st.session_state.get("message")
-navigation.begin(FIT)
+message = navigation.begin(FIT)
 
 question = Question(settings.current_recipe(), FIT.dataset())
 
@@ -33,6 +31,6 @@ except ValueError as problem:
     text.error(problem)
 else:
     if not done:
-        if message:
+        if message:  # Keep it up while results arrive.
             session.tell(message)
         arrivals.redraw()

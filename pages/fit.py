@@ -37,7 +37,7 @@ if run is not None:
     outcome.ending(run)
     with st.container():
         outcome.troubles(run)
-        if run.dataset.remark:
+        if run.dataset.remark and run.recipe.method == run.dataset.presets[0].method:
             text.caption(run.dataset.remark)
     outcome.headline_metrics(run)
     result_tabs(run)

@@ -16,7 +16,7 @@ from emcore.metrics.tiles import tiles
 
 INTERNAL_ROWS = (
     "Noise points and rows with a blank cell are left out, so a method that calls many rows noise "
-    "is judged on the easier ones. Each remaining row counts once, whatever its weight."
+    "is judged on the easier ones."
 )
 COINCIDENT = 1e-10  # Centres closer than this share of their clusters' size differ by rounding.
 

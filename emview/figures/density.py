@@ -93,14 +93,13 @@ class Density:
         ]
         # Levels are even in the root of the density, so that low, wide components show too.
         levels = Coarse(np.sqrt(np.minimum(self.heights / self.top, 1)))
-        hint = "drag a ◇ to move a start" if draggable else ""
         return Plot(
             "Density contours",
             [contour_trace(self.x, self.y)],
             self.stage.layout(),
             [Track(0, "z", levels)],
             marks,
-            "; ".join(filter(None, [self.stage.caption or "ellipses at 2σ", hint])),
+            self.stage.caption or "ellipses at 2σ",
         )
 
     def surface(self) -> Plot:

@@ -80,8 +80,7 @@ class Histogram:
             Centres(self.staged.each(peaks), draggable),
         ]
         layout = stage.layout() | {"yaxis": style.axis("density", range=[-0.13 * top, top])}
-        caption = stage.caption or "drag a ◇ to move a start" * draggable
-        return Plot("Components and their sum", data, layout, tracks, marks, caption)
+        return Plot("Components and their sum", data, layout, tracks, marks, stage.caption)
 
     def responsibilities(self) -> Plot:
         return Plot(

@@ -99,7 +99,7 @@ class PrototypeView(ClusterView):
             stage.layout(),
             tracks,
             [*self.marks(), Centres(places, draggable)],
-            self.caption("drag a ◇ to move a start" * draggable),
+            self.caption(),
         )
 
     def territories(self) -> regions.Layer:

@@ -14,6 +14,7 @@ from emview.player.scene import Figure, Points
 
 MOST_POINTS = 5000
 MOST_SHARES = 40_000  # Points × components in one step.
+GOLDEN = 0.6180339887  # Its multiples spread evenly and without pattern.
 PRINCIPAL = ""  # In place of a column's name.
 
 
@@ -99,7 +100,7 @@ def stage_for(
     extra = np.empty((0, len(titles))) if also is None else projection.places(also)
     ranges = [_limits(along, more) for along, more in zip(places.T, extra.T, strict=True)]
     if len(titles) == 1:
-        heights = np.random.default_rng(0).uniform(0.15, 0.85, len(rows))
+        heights = 0.15 + 0.7 * (np.arange(len(rows)) * GOLDEN % 1)
         places, ranges = np.column_stack([places, heights]), [*ranges, [0.0, 1.0]]
     caption = ""
     if len(visible) < n:

@@ -3,6 +3,7 @@
 import html
 from typing import Any
 
+from emview.palette import NEUTRAL
 from emview.player.scene import Figure, Plot, Scene
 
 INK = "var(--ink)"  # The player puts the theme's text colour in its place.
@@ -48,7 +49,7 @@ def layout_3d(x: str, y: str, z: str, ranges: list[Any]) -> Figure:
         f"{name}axis": {
             "title": {"text": plain(title, 20), "font": {"size": 11}},
             "range": limits,
-            "gridcolor": FAINT,
+            "gridcolor": NEUTRAL,  # WebGL loses a translucent grid.
             "zeroline": False,
             "showbackground": False,
             "showspikes": False,

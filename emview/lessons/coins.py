@@ -13,7 +13,6 @@ from emview.figures import style
 from emview.lessons.examples import exactly, example, fit_scene
 from emview.lessons.lesson import Formula, Lesson, Picture, Slide, aligned
 from emview.options import Number, Values
-from emview.palette import NEUTRAL
 from emview.player.scene import Figure, Plot, Table, Track
 from emview.runs import Run
 from emview.working.notation import TIMES, Notation, fraction
@@ -59,8 +58,8 @@ def _surface(heads: float, paths: Floats) -> Plot:
             dots | {"marker": {"color": shade, "size": size}},
         ]
     layout = style.layout_3d("π", "p", "q", [[0, 1]] * 3)
-    for axis in "xyz":  # WebGL loses a translucent grid.
-        layout["scene"][f"{axis}axis"] |= {"gridcolor": NEUTRAL, "dtick": 0.5}
+    for axis in "xyz":
+        layout["scene"][f"{axis}axis"] |= {"dtick": 0.5}
         layout["scene"][f"{axis}axis"]["title"]["font"]["size"] = 16
     layout["scene"] |= {
         "aspectratio": {"x": 1, "y": 1, "z": 0.85},

@@ -6,7 +6,7 @@ from typing import Any
 
 from emview import changes, runs
 from emview.figures.views import view_of
-from emview.player.scene import Centres, Plot, Scene, Table
+from emview.player.scene import Plot, Scene, Table, undraggable
 from emview.recipe import Recipe
 from emview.runs import Run
 
@@ -23,15 +23,6 @@ def example(source: str, data: dict[str, Any] | None = None, **settings: Any) ->
 
 def exactly(steps: int) -> dict[str, int]:
     return {"tol": 0, "max_iter": steps}
-
-
-def undraggable(panel: Plot | Table) -> Plot | Table:
-    """A lesson's text describes its own start. Starts are moved on the Fit page."""
-    if isinstance(panel, Table):
-        return panel
-    marks = [replace(m, draggable=False) if isinstance(m, Centres) else m for m in panel.marks]
-    caption = "; ".join(part for part in panel.caption.split("; ") if "◇" not in part)
-    return replace(panel, marks=marks, caption=caption)
 
 
 def fit_scene(run: Run, areas: Sequence[str] = WHOLE, **others: Plot | Table) -> Scene:

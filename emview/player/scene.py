@@ -10,7 +10,7 @@ Text in titles, captions, tables, labels and names is shown as it is. Text insid
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from numpy.typing import NDArray
@@ -145,3 +145,11 @@ class Scene:
     height: int | None = None  # In pixels; None fills the window.
     view: str = ""  # Zoom and camera carry over to the next scene while this stays the same.
     run: str = ""  # So does the position on the timeline, unless this is empty.
+
+
+def undraggable(panel: Plot | Table) -> Plot | Table:
+    """For where nothing could answer a drag with a new fit."""
+    if isinstance(panel, Table):
+        return panel
+    marks = [replace(m, draggable=False) if isinstance(m, Centres) else m for m in panel.marks]
+    return replace(panel, marks=marks, drawable=False)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from emview.player import PLOTLY_JS, STATIC
 from emview.player.payload import pack
-from emview.player.scene import Centres, Plot, Scene, Table
+from emview.player.scene import Scene, undraggable
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -44,7 +44,7 @@ def standalone(scene: Scene, title: str, below: str = "") -> bytes:
         source = re.sub(r'from "\./', 'from "', file.read_text(encoding="utf-8"))
         modules[file.name] = f"data:text/javascript;base64,{_base64(source.encode())}"
     sheets = (STATIC / name for name in ("player.css", "standalone.css"))
-    panels = {area: _without_dragging(panel) for area, panel in scene.panels.items()}
+    panels = {area: undraggable(panel) for area, panel in scene.panels.items()}
     return _PAGE.format(
         title=html.escape(title),
         style="".join(sheet.read_text(encoding="utf-8") for sheet in sheets),
@@ -53,15 +53,6 @@ def standalone(scene: Scene, title: str, below: str = "") -> bytes:
         modules=json.dumps({"imports": modules}),
         scene=_base64(pack(replace(scene, panels=panels))),
     ).encode()
-
-
-def _without_dragging(panel: Plot | Table) -> Plot | Table:
-    """Moving a start needs a new fit, and the file has no Python to run one."""
-    if isinstance(panel, Table):
-        return panel
-    marks = [replace(m, draggable=False) if isinstance(m, Centres) else m for m in panel.marks]
-    caption = re.sub(r"\W*drag a ◇[\w ]*", "", panel.caption).lstrip(";· ")
-    return replace(panel, marks=marks, caption=caption, drawable=False)
 
 
 def _base64(content: bytes) -> str:

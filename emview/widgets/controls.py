@@ -46,6 +46,11 @@ def control(
         return
     if isinstance(option, Number) and value is not None and not option.whole:
         value = float(value)
+    if isinstance(option, Choice | Several):
+        # A selectbox goes on showing the old label of its value until the value is set again.
+        if st.session_state.get(f"{key} labels") != option.choices:
+            st.session_state[key] = value
+        st.session_state[f"{key} labels"] = option.choices
     common: dict[str, Any] = (
         {"label": option.label, "help": option.help}
         | bound(key, value, on_change, isinstance(option, Text))
@@ -71,7 +76,9 @@ def control(
         if option.slider:
             st.slider(**common)
         else:
-            empty = {"value": None, "placeholder": "auto"} if option.default is None else {}
+            empty: dict[str, Any] = (
+                {"value": None, "placeholder": "auto"} if option.default is None else {}
+            )
             st.number_input(format=None if option.whole else "%g", **common | empty)
 
 

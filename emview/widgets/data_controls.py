@@ -73,10 +73,6 @@ def source_controls(workspace: Workspace = FIT) -> None:
             adopt(*shelf()[source.removeprefix(SHELVED)])
         workspace.open(OWN if source.startswith(SHELVED) else source)
 
-    # A selectbox goes on showing the old label of its value until the value is set again.
-    if st.session_state.get(f"{workspace.name} source label") != names[recipe.source]:
-        st.session_state[f"{workspace.name} source label"] = names[recipe.source]
-        st.session_state[f"{workspace.name}-source"] = recipe.source
     chooser = Choice(name="source", label="**Data**", default=None, choices=names)
     control(chooser, recipe.source, choose, workspace.name)
 

@@ -43,10 +43,10 @@ def table_downloads(label: str, make: Callable[[], pd.DataFrame], table: Table) 
     """CSV and Excel of a frame that extends this table."""
     download(f"{label} as CSV", lambda: to_csv(make()), file_name(table.name, "clusters.csv"))
     name = file_name(table.name, "clusters.xlsx")
-    download(f"{label} as Excel", lambda: to_xlsx(make()), name, _excel_obstacle(table))
+    download(f"{label} as Excel", lambda: to_xlsx(make()), name, excel_obstacle(table))
 
 
-def _excel_obstacle(table: Table) -> str | None:
+def excel_obstacle(table: Table) -> str | None:
     """A download that fails cannot say why, so Excel's limits are checked first."""
     if len(table.frame) >= EXCEL_ROWS:
         return f"An Excel sheet holds {EXCEL_ROWS - 1:,} rows at most. Download the CSV."

@@ -28,11 +28,6 @@ from emview.widgets.memory import remembered, showing_progress
 from emview.widgets.outcome import show_reading
 from emview.widgets.player import play
 
-# emcore's metrics take no weights, but a Judge repeats the rows for them.
-INTERNAL_ROWS = metrics.INTERNAL_ROWS.removesuffix(
-    " Each remaining row counts once, whatever its weight."
-)
-
 
 def metric_sheet(judge: Judge, labels: Ints, names: Sequence[str], key: str, prefix: str) -> None:
     """key: equal only for equal judges and labels. prefix: tells the sheets of a page apart."""
@@ -70,7 +65,7 @@ def metric_sheet(judge: Judge, labels: Ints, names: Sequence[str], key: str, pre
         with groups[0]:
             _group("Against the labels", EXTERNAL, readings, metrics.EXTERNAL_ROWS + weights)
         with groups[1]:
-            rows = f"{_distances(judge)} {INTERNAL_ROWS}{weights}"
+            rows = f"{_distances(judge)} {metrics.INTERNAL_ROWS}{weights}"
             _group("From the data alone", INTERNAL, readings, rows)
         packed = remembered(f"{prefix} metric plots", (key, exact, *names), draw, keep=2)
     if packed:

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from emview import changes
-from emview.catalog.entry import SEED, STARTS, STOP_RULES, STOPPING
+from emview.catalog.entry import SEED, STARTS, STOP_RULES, STOPPING, K
 from emview.options import Choice, Several, Text, resolved
 from emview.recipe import Recipe
 from emview.runs import Run
@@ -101,8 +101,9 @@ def _started(recipe: Recipe, kind: str, run: Run | None, workspace: Workspace) -
         recipe = replace(recipe, stopping={})  # A preset's set count belongs to its start.
     if kind != "rows":
         return replace(recipe, start={"strategy": kind} | held)
-    k, n = (run.k, len(run.inputs.x)) if run else (recipe.options.get("k", 3), 1)
-    rows = np.linspace(0, n - 1, k).round().astype(int).tolist()
+    fitted = run.inputs.table_rows if run else np.arange(len(workspace.dataset().table.frame))
+    k = run.k if run else recipe.options.get("k", K.default)
+    rows = fitted[np.linspace(0, len(fitted) - 1, k).round().astype(int)].tolist()
     return replace(recipe, start={"rows": recipe.start.get("rows", rows)} | held)
 
 

@@ -31,6 +31,8 @@ STYLE = """<style>
 .st-key-heading { min-height: 2.5rem; }
 .st-key-headline { row-gap: 0.5rem; }
 [data-testid="stMetricValue"] { font-size: 1.35rem; }
+/* The grid's own download would write cells that a spreadsheet runs as formulas. */
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 @media (max-width: 640px) { [data-testid="stMainBlockContainer"] { padding-inline: 0.7rem; } }
 </style>"""
 
@@ -62,8 +64,11 @@ def run() -> None:
         _running.page = False
 
 
-def begin(*workspaces: session.Workspace) -> None:
-    """Every page starts with this. The address holds the recipes of the given workspaces."""
+def begin(*workspaces: session.Workspace) -> str | None:
+    """Every page starts with this. The address holds the recipes of the given workspaces.
+
+    Returns the warning that it shows, if one was left for the page.
+    """
     if not getattr(_running, "page", False):
         # The first deep link on a fresh server runs the page without app.py.
         run()
@@ -75,3 +80,4 @@ def begin(*workspaces: session.Workspace) -> None:
             text.warning(message)
         if news := st.session_state.pop("news", None):
             text.info(news)
+    return message

@@ -8,12 +8,11 @@ import streamlit as st
 
 from emview import changes, links, runs
 from emview.catalog import CATALOG, Entry
-from emview.catalog.entry import SEED
 from emview.recipe import OWN, Recipe, fingerprint
 from emview.runs import Run
 from emview.sources import SOURCES, Dataset, Source, watermelon
 from emview.tables import Table
-from emview.widgets.memory import remembered, room_for
+from emview.widgets.memory import remembered, room_for, showing_progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +108,7 @@ class Workspace:
         link, written = st.query_params.get(self.name), f"{self.name} link"
         if link and link != st.session_state.get(written):
             try:
-                st.session_state[f"{self.name} recipe"] = self._checked(links.from_link(link))
+                st.session_state[f"{self.name} recipe"] = self._opened(link)
             except ValueError as problem:
                 tell(f"{problem} Its settings were not applied.")
         st.session_state[written] = current = self.link()
@@ -123,17 +122,15 @@ class Workspace:
         recipe, first = self.recipe, Recipe(next(iter(self.sources)))
         if recipe.source == first.source and recipe == changes.opened(first, self.dataset(first)):
             return None
-        return links.to_link(recipe)
+        if recipe.source == OWN:
+            return None
+        return links.shared(recipe, self.dataset(), self.catalog[recipe.method])
 
-    def _checked(self, recipe: Recipe) -> Recipe:
-        if recipe.source not in self.sources or recipe.method not in self.catalog:
-            raise ValueError("This link names data or a method that this app does not have.")
-        options = self.sources[recipe.source].options
-        wrong = [o for o in options if o.name in recipe.data and not o.accepts(recipe.data[o.name])]
-        if wrong or not SEED.accepts(recipe.seed):
-            raise ValueError(links.DAMAGED)
+    def _opened(self, link: str) -> Recipe:
+        recipe = links.opened(link, self.sources, self.catalog, self.dataset)
         try:
-            self.run(recipe)
+            with showing_progress():
+                self.run(recipe)
         except ValueError as problem:
             raise ValueError(f"This link's settings cannot be fitted. {problem}") from None
         return recipe

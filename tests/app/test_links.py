@@ -187,7 +187,7 @@ def test_wrong_settings_are_refused_before_any_fit(settings):
         links.opened(with_settings(**settings), SOURCES, CATALOG, runs.load)
 
 
-@pytest.mark.parametrize("settings", WRONG_OUTLINE, ids=brief)
+@pytest.mark.parametrize("settings", WRONG_OUTLINE + WRONG_FOR_THE_METHOD, ids=brief)
 def test_a_wrong_link_gives_a_message_and_the_defaults(settings):
     app = page_at(with_settings(**settings))
     assert "Its settings were not applied" in app.warning[0].value

@@ -162,7 +162,9 @@ class GaussianObservations(Observations):
             full = as_covariances(values["covariances"], k, width)
             given = full[:, self.kept[:, None], self.kept]
             for number, covariance in enumerate(given, start=1):
-                if not guard.exceeds(covariance[None], np.zeros((1, self.d)), axis_aligned=False):
+                if not guard.exceeds(
+                    covariance[None], np.full((1, self.d), 1e-295), axis_aligned=False
+                ):
                     raise ValueError(
                         f"Covariance {number} is not positive definite: variances must be above "
                         "zero, and correlations between -1 and 1."

@@ -75,8 +75,9 @@ export class Player {
       box.node.style.order = order;
       box.node.classList.toggle("em-short", panel.short);
       box.title.textContent = panel.title;
-      box.caption.textContent = panel.caption;
-      box.title.parentNode.title = [panel.title, panel.caption].filter(Boolean).join(": ");
+      const hint = panel.marks?.some((mark) => mark.draggable) && "drag a ◇ to move a start";
+      box.caption.textContent = [panel.caption, hint].filter(Boolean).join("; ");
+      box.title.parentNode.title = [panel.title, box.caption.textContent].filter(Boolean).join(": ");
       return [box.view, panel];
     });
     for (const { view, node } of before.values()) {

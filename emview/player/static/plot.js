@@ -30,6 +30,11 @@ function themed(value, ink) {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, themed(item, ink)]));
 }
 
+/** Plotly would render the tags in a name. */
+function asText(text) {
+  return text.replace(/[&<>$]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
 export class Plot {
   constructor(player) {
     this.player = player;
@@ -129,8 +134,18 @@ export class Plot {
 
   save(format) {
     const { Plotly, theme, position } = this.player;
-    const data = [...this.graph.data, ...asTraces(resolve(this.panel.marks, position, theme))];
+    let data = [...this.graph.data, ...asTraces(resolve(this.panel.marks, position, theme))];
     const layout = { ...this.graph.layout, paper_bgcolor: theme.paper };
+    layout.title = { text: asText(this.panel.title), x: 0.01, font: { size: 14 } };
+    layout.margin = { ...layout.margin, t: (layout.margin?.t ?? 0) + 32 };
+    // On screen, the table beside the chart says which colour is which.
+    const coloured = this.panel.marks.find((mark) => mark.rows && (mark.shares ?? mark.labels));
+    const names = coloured ? (coloured.names ?? this.player.scene.names).slice(0, 20) : [];
+    if (names.length && !layout.showlegend) {
+      const key = (name, j) => ({ x: [null], y: [null], mode: "markers", name: asText(name), marker: { color: theme.palette.of(j), size: 9 } });
+      data = [...data.map((trace) => ({ ...trace, showlegend: false })), ...names.map(key)];
+      layout.showlegend = true;
+    }
     const filename = this.panel.title.replace(/[^\p{L}\p{N}]+/gu, "-").toLowerCase() || "chart";
     return Plotly.downloadImage({ data, layout }, { format, filename, ...this.size(), scale: format === "png" ? 3 : 1 });
   }

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from emview.options import Choice, Number, Option
-from emview.recipe import OWN, fingerprint
+from emview.recipe import OWN
 from emview.tables import DECIMALS, ENCODINGS, SEPARATORS, Reading, reading_fields
 from emview.widgets import session, text
 from emview.widgets.controls import controls
@@ -84,9 +84,7 @@ def reading_controls() -> None:
     values["sheet"] = sheets.index(chosen.sheet) if chosen.sheet in sheets else AUTO
     values["skip_rows"] = chosen.skip_rows
     st.markdown(f"**Reading options** for {text.escaped(name)}")
-    # New widgets for new outcomes: a selectbox would go on showing the old label of its value.
-    prefix = f"reading-{fingerprint([asdict(found), sheets])}"
-    controls(_options(fields, found, sheets), values, change, prefix)
+    controls(_options(fields, found, sheets), values, change, "reading")
 
 
 def waiting_file() -> None:

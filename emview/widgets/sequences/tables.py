@@ -13,7 +13,7 @@ from emview.sequences import results
 from emview.tables import to_csv, to_xlsx
 from emview.tables.writers import EXCEL_ROWS
 from emview.widgets import text
-from emview.widgets.downloads import _excel_obstacle, download, file_name
+from emview.widgets.downloads import download, excel_obstacle, file_name
 from emview.widgets.memory import remembered
 from emview.widgets.sequences.stage import view_of
 from emview.wording import counted
@@ -27,7 +27,7 @@ def downloads(run: Run, name: str, make: Callable[[], pd.DataFrame], rows: int =
     """rows: how many the frame has, if it grows with the data."""
     table = run.dataset.table
     stem = file_name(table.name, "-".join(name.lower().split()))
-    obstacle = _excel_obstacle(table) if rows else None
+    obstacle = excel_obstacle(table) if rows else None
     if rows >= EXCEL_ROWS:
         obstacle = "An Excel sheet cannot hold this many rows. Download the CSV."
     with st.container(horizontal=True):

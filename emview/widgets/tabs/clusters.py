@@ -10,14 +10,14 @@ from emview.figures.profiles import profile_scene
 from emview.options import Choice, Text
 from emview.palette import PALETTE, colour
 from emview.portraits import Portraits, portraits_of
-from emview.results import NOISE_NAME, distinct
+from emview.results import NOISE_NAME
 from emview.runs import Run
 from emview.widgets import text
 from emview.widgets.controls import control
 from emview.widgets.memory import remembered
 from emview.widgets.player import play
 from emview.widgets.session import FIT
-from emview.wording import capitalised, counted
+from emview.wording import capitalised, counted, distinct
 
 TITLE = "Clusters"
 LONGEST_NAME = 60
