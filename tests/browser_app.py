@@ -64,7 +64,7 @@ def serving(*options, command=None, cwd=ROOT, base=""):
 @contextmanager
 def chromium(webgl=True):
     with sync_playwright() as playwright:
-        flags = FLAGS + (SOFTWARE_WEBGL if webgl else ["--disable-3d-apis"])
+        flags = FLAGS + (SOFTWARE_WEBGL if webgl else ["--disable-3d-apis", "--disable-gpu"])
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
         yield browser
         browser.close()

@@ -5,7 +5,7 @@ import threading
 import streamlit as st
 
 from emview.sources.source import SITE
-from emview.widgets import session, text
+from emview.widgets import server, session, text
 
 PAGES = {
     "fit": ":material/play_circle:",
@@ -31,6 +31,9 @@ STYLE = """<style>
 .st-key-heading { min-height: 2.5rem; }
 .st-key-headline { row-gap: 0.5rem; }
 [data-testid="stMetricValue"] { font-size: 1.35rem; }
+/* Long work shows its own progress. For the rest, fading and a running icon only flicker. */
+[data-stale="true"] { opacity: 1 !important; transition: none !important; }
+[data-testid="stStatusWidgetRunningIcon"] { display: none; }
 /* The grid's own download would write cells that a spreadsheet runs as formulas. */
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 @media (max-width: 640px) { [data-testid="stMainBlockContainer"] { padding-inline: 0.7rem; } }
@@ -45,6 +48,7 @@ def path(page: str) -> str:
 
 
 def run() -> None:
+    server.prepare()
     # A Material icon here would be fetched from another host.
     st.set_page_config(
         page_icon=str(SITE / "data" / "icon.svg"), layout="wide", initial_sidebar_state=304
