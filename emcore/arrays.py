@@ -65,7 +65,8 @@ def as_numbers(x: ArrayLike) -> Floats:
         except (TypeError, ValueError, OverflowError):
             rows = _numbers_by_cell(rows)
         rows.flags.writeable = False
-    if max(np.fmax.reduce(rows, axis=None), -np.fmin.reduce(rows, axis=None)) > LARGEST_VALUE:
+    # Blanks make the quick test fail too.
+    if not max(rows.max(), -rows.min()) <= LARGEST_VALUE and (np.abs(rows) > LARGEST_VALUE).any():
         row, column = np.argwhere(np.abs(rows) > LARGEST_VALUE)[0]
         problem = "which is too large to fit. Correct it or leave it blank."
         raise CellError(row, column, f"holds {rows[row, column]}, {problem}")

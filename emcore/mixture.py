@@ -101,6 +101,8 @@ class MixtureEM(EM):
         self.known = known
         self.blocks = observations.blocks(self.k)
         self._least = np.full(self.blocks[0].stop, LEAST_LOG_SHARE)  # Quicker than a scalar.
+        # Products with ones are quicker than sums.
+        self._ones, self._across = np.ones(self.blocks[0].stop), np.ones(self.k)
 
     def _log_joint(self, sweep: Sweep, log_weights: Floats, rows: slice) -> Floats:
         """(k, rows): log weight_j + log p(x | j), and -inf where a row is pinned elsewhere."""
@@ -140,7 +142,7 @@ class MixtureEM(EM):
         if not exact:
             np.maximum(joint, self._least[: joint.shape[1]], out=joint)
         np.exp(joint, out=joint)
-        return joint, np.add.reduce(joint, axis=0)
+        return joint, self._across @ joint
 
     def _explain_impossible(self, rows: slice, joint: Floats, peak: Floats) -> None:
         impossible = peak <= -1e300
@@ -163,7 +165,7 @@ class MixtureEM(EM):
                 shares *= weights[rows]
                 log_density *= weights[rows]
             objective += log_density.sum()
-            sizes += shares.sum(axis=1)
+            sizes += shares @ self._ones[: shares.shape[1]]
             sweep.absorb(rows, shares)
 
         def replay() -> Iterator[tuple[slice, Floats]]:

@@ -21,7 +21,7 @@ from emcore.method import Update
 Replay = Callable[[], Iterable[tuple[slice, Floats]]]
 
 CACHE_VALUES = 100_000  # Floats that a block may touch and still sit in a core's own cache.
-FEATURE_BYTES = 40_000_000  # Larger sets of features are rebuilt block by block instead of kept.
+FEATURE_BYTES = 12_000_000  # Larger sets of features are rebuilt block by block instead of kept.
 EMPTY_SHARE = 1e-10  # A component with a smaller share of the data is empty.
 
 
@@ -112,7 +112,7 @@ class Observations(ABC):
 
     def blocks(self, k: int) -> list[slice]:
         """The slices in which sweeps visit the rows."""
-        size = max(256, CACHE_VALUES // (self.values_per_row + 2 * k))
+        size = max(640, 2 * CACHE_VALUES // (self.values_per_row + 2 * k))
         return list(slices(self.n, -(-self.n // -(-self.n // size))))  # Evenly sized.
 
     def representatives(self, size: int, rng: np.random.Generator) -> tuple[Ints, Floats]:

@@ -12,6 +12,7 @@ from emcore.arrays import EPSILON, Bools, Floats
 from emcore.families.gaussian.structures import diagonals, from_diagonals, symmetric
 
 FLOOR_SHARE = 1e-3  # Of the squared resolution. Rounding alone adds a variance of 1/12 of it.
+NOISE = 16 * EPSILON  # Of a value: a smaller gap comes from floating point.
 THINNEST = 1e-12  # Of a component's own variances: doubles cannot invert anything thinner.
 
 
@@ -19,7 +20,7 @@ def resolution(column: Floats) -> float:
     """The smallest gap between values that is more than floating-point noise."""
     values = np.sort(column)  # Blanks sort last and fail the comparison below.
     gaps = values[1:] - values[:-1]
-    gaps = gaps[gaps > 16 * EPSILON * np.abs(values[1:])]
+    gaps = gaps[gaps > NOISE * np.abs(values[1:])]
     if len(gaps) == 0:
         return 1.0
     return max(float(gaps.min()), 1e-20 * float(gaps.max()), 1e-145)

@@ -48,7 +48,7 @@ class Features:
         self.x, self.centre = x, centre
         self.axis_aligned, self.has_blanks = axis_aligned, has_blanks
         d = len(centre)
-        self.i, self.j = (np.arange(d),) * 2 if axis_aligned else np.triu_indices(d)
+        self.i, self.j = (np.arange(d),) * 2 if axis_aligned else np.tri(d).T.nonzero()
         self.count = 1 + d + len(self.i)
         self._halves = np.where(self.i == self.j, -0.5, -1.0)
         self._positions = np.zeros((d, d), dtype=np.intp)

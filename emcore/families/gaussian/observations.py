@@ -13,7 +13,7 @@ from emcore.families.gaussian import guard, redundancy
 from emcore.families.gaussian.exact import GapGroup, gap_groups
 from emcore.families.gaussian.moments import Features
 from emcore.families.gaussian.structures import Structure, diagonals, from_diagonals, symmetric
-from emcore.families.gaussian.sweep import GaussianSweep
+from emcore.families.gaussian.sweep import Factored, GaussianSweep
 
 if TYPE_CHECKING:
     from emcore.families.gaussian.family import Gaussian
@@ -44,7 +44,7 @@ class GaussianObservations(Observations):
     def __init__(self, family: "Gaussian", x: Floats, weights: Floats | None) -> None:
         super().__init__(family, x, weights)
         self.structure = Structure.named(family.covariance)
-        self.kept = np.setdiff1d(np.arange(x.shape[1]), family.redundant)
+        self.kept = np.array([j for j in range(x.shape[1]) if j not in family.redundant], np.intp)
         self.values = x[:, self.kept] if family.redundant else x
         self.d = len(self.kept)
         self.has_blanks = bool(np.isnan(self.values.sum()))
@@ -54,6 +54,7 @@ class GaussianObservations(Observations):
             self.features = Features(
                 self.values, self.centre, self.structure.axis_aligned, self.has_blanks
             )
+        self.latest: Factored | None = None
         self._gaps: dict[tuple[int, int], Gaps] = {}
 
     def sweep(self, parameters: Parameters) -> GaussianSweep:
@@ -73,7 +74,7 @@ class GaussianObservations(Observations):
         return self.family.redundant
 
     def release(self) -> None:
-        self._gaps = {}
+        self._gaps, self.latest = {}, None
         if self.features is not None:
             self.features.release()
 
@@ -105,6 +106,18 @@ class GaussianObservations(Observations):
         """(d,): the least variance that a component may have in each column."""
         floor = guard.FLOOR_SHARE * np.array([guard.resolution(c) for c in self.values.T]) ** 2
         return (floor / self.units).min() * self.units if self.structure.shape == "I" else floor
+
+    @cached_property
+    def rough_floor(self) -> Floats:
+        """No lower than the floor, and found without sorting every row."""
+        ends = np.sort(self.values[:: 1 + self.n // 64], axis=0)
+        gaps = ends[1:] - ends[:-1]
+        real = gaps > guard.NOISE * np.abs(ends[1:])
+        steps = gaps.min(axis=0, where=real, initial=np.inf)
+        if np.isinf(steps).any():
+            return self.floor
+        spans = np.sqrt(self.n * self.variances)
+        return np.maximum(guard.FLOOR_SHARE * steps**2, np.maximum(1e-30 * spans**2, 1e-290))
 
     def constrained(self, spreads: Floats, sizes: Floats, previous: Floats) -> Floats:
         """The best covariances that have the family's structure."""
@@ -161,15 +174,14 @@ class GaussianObservations(Observations):
         if "covariances" in values:
             full = as_covariances(values["covariances"], k, width)
             given = full[:, self.kept[:, None], self.kept]
-            for number, covariance in enumerate(given, start=1):
-                if not guard.exceeds(
-                    covariance[None], np.full((1, self.d), 1e-295), axis_aligned=False
-                ):
-                    raise ValueError(
-                        f"Covariance {number} is not positive definite: variances must be above "
-                        "zero, and correlations between -1 and 1."
-                    )
-            if "covariances" not in fixed:
+            least = np.full((k, self.d), 1e-295)
+            if not guard.exceeds(given, least, axis_aligned=False):
+                sound = [guard.exceeds(one[None], least[:1], axis_aligned=False) for one in given]
+                raise ValueError(
+                    f"Covariance {sound.index(False) + 1} is not positive definite: variances "
+                    "must be above zero, and correlations between -1 and 1."
+                )
+            if "covariances" not in fixed and self.structure.code != "VVV":
                 # A start outside the structure would make the first step look like a fall.
                 nearest = self.constrained(given, np.ones(k), given)
                 scale = np.sqrt(diagonals(given))

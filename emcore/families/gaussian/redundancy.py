@@ -3,7 +3,7 @@
 import numpy as np
 
 from emcore.arrays import EPSILON, Floats, Ints, slices
-from emcore.families.gaussian.guard import resolution
+from emcore.families.gaussian.guard import exceeds, resolution
 
 SCREEN_ROWS = 1000
 WILD = 1e3  # Times the usual distance from a column's median.
@@ -11,14 +11,26 @@ WILD = 1e3  # Times the usual distance from a column's median.
 
 def redundant_columns(x: Floats) -> tuple[int, ...]:
     """Columns that are blank, constant or, up to rounding, a linear function of earlier ones."""
+    # A few rows nearly always show that no column depends on the others.
+    screen = x[:: 1 + len(x) // (SCREEN_ROWS + x.shape[1])]
+    if _plainly_independent(screen):
+        return ()
     low, high = np.fmin.reduce(x, axis=0), np.fmax.reduce(x, axis=0)
     varies = high - low > 16 * EPSILON * np.abs(high)
     columns = np.flatnonzero(varies)
-    # A few rows nearly always show that no column depends on the others.
-    if len(columns) > 1 and _dependent(x[:: 1 + len(x) // (SCREEN_ROWS + len(columns))], columns):
+    if len(columns) > 1 and _dependent(screen, columns):
         dependent = set(_dependent(x, columns)) & set(_dependent(_tame(x), columns))
         varies[columns[sorted(dependent)]] = False
     return tuple(np.flatnonzero(~varies).tolist())
+
+
+def _plainly_independent(x: Floats) -> bool:
+    centre = x.mean(axis=0)
+    scatter = (x - centre).T @ (x - centre)
+    least = 1e-6 * scatter.diagonal() + len(x) * (1e-13 * centre) ** 2
+    return bool(np.isfinite(least).all()) and exceeds(
+        scatter[None], least[None], axis_aligned=False
+    )
 
 
 def _tame(x: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """One EM pass for Gaussians: by features where that is accurate, by differences elsewhere."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -19,33 +19,40 @@ if TYPE_CHECKING:
 MOST_CANCELLATION = 1e5
 
 
+class Factored(NamedTuple):
+    gaussians: Gaussians
+    cancellation: float  # The factor of accuracy that features would lose.
+
+
+def factored(data: "GaussianObservations", means: Floats, covariances: Floats) -> Factored:
+    """The M-step factors its result to check it, and the next E-step picks that up here."""
+    latest = data.latest
+    if latest and latest.gaussians.covariances is covariances and latest.gaussians.means is means:
+        return latest
+    gaussians = Gaussians(means, covariances, data.diagonal(covariances))
+    reach = np.square(means - data.centre) + diagonals(covariances)
+    return Factored(gaussians, (reach * diagonals(gaussians.precisions)).max())
+
+
 class GaussianSweep(Sweep):
     def __init__(self, data: "GaussianObservations", parameters: Parameters) -> None:
         self.data, self.parameters = data, parameters
-        means, covariances = data.narrowed(parameters)
-        self.gaussians = Gaussians(means, covariances, data.diagonal(covariances))
-        self.ceiling = self.gaussians.log_peaks.max()
+        self.gaussians, cancellation = factored(data, *data.narrowed(parameters))
+        gaussians, features = self.gaussians, data.features
+        self.ceiling = max(gaussians.log_peaks.tolist())
         if data.has_blanks:  # A row's density in fewer columns can be higher.
-            self.ceiling = max(
-                self.ceiling, np.maximum(-np.log(self.gaussians.roots), 0).sum(1).max()
-            )
+            self.ceiling = max(self.ceiling, np.maximum(-np.log(gaussians.roots), 0).sum(1).max())
         self.coefficients: Floats | None = None
-        if data.features is not None and data.features.axis_aligned == self.gaussians.axis_aligned:
-            precisions = self.gaussians.precisions
-            loss = self._reach(means, covariances) * diagonals(precisions)
-            if loss.max() < MOST_CANCELLATION:
-                self.coefficients = data.features.coefficients(
-                    means, precisions, self.gaussians.log_peaks
-                )
+        suits = features is not None and features.axis_aligned == gaussians.axis_aligned
+        if features is not None and suits and cancellation < MOST_CANCELLATION:
+            self.coefficients = features.coefficients(
+                gaussians.means, gaussians.precisions, gaussians.log_peaks
+            )
         self.sums: Floats | None = None
         self.exact: Moments | None = None
         # A mixture absorbs a block right after scoring it, so the last one is worth keeping.
         self.last: tuple[slice, Floats | None, Block | None] | None = None
-
-    def _reach(self, means: Floats, covariances: Floats) -> Floats:
-        """(k, d): each component's mean square distance from the features' centre."""
-        reach: Floats = (means - self.data.centre) ** 2 + diagonals(covariances)
-        return reach
+        self._offset: tuple[Floats, Floats] | None = None
 
     def _visit(self, rows: slice) -> tuple[Floats | None, Block | None]:
         """The block's features, if they are in use, and the rows that they do not cover."""
@@ -68,9 +75,11 @@ class GaussianSweep(Sweep):
         if features is None or self.coefficients is None:
             assert exact is not None
             return exact
-        coefficients = self.coefficients.copy()
-        coefficients[:, 0] += np.maximum(offsets, -1e300)  # A matrix product cannot carry -inf.
-        joint = coefficients @ features
+        if self._offset is None or self._offset[0] is not offsets:
+            self._offset = offsets, self.coefficients.copy()
+            # A matrix product cannot carry -inf.
+            self._offset[1][:, 0] += np.maximum(offsets, -1e300)
+        joint = self._offset[1] @ features
         if exact is not None:
             joint[:, self.data.gaps(rows).rows] = exact
         return joint
@@ -113,12 +122,28 @@ class GaussianSweep(Sweep):
         covariances = data.constrained(spreads, sizes, previous.covariances)
 
         troubles: tuple[Trouble, ...] = ()
-        trusted = np.maximum(data.floor, self._reach(means, covariances) / MOST_CANCELLATION / 10)
-        if not guard.exceeds(covariances, trusted, data.structure.axis_aligned):
-            if self.sums is not None:
-                return self._again_exactly(fixed, replay)
-            covariances, troubles = self._guarded(covariances, spreads, sizes)
+        if not self._plainly_sound(means, covariances):
+            reach = np.square(means - data.centre) + diagonals(covariances)
+            trusted = np.maximum(data.floor, reach / MOST_CANCELLATION / 10)
+            if not guard.exceeds(covariances, trusted, data.structure.axis_aligned):
+                if self.sums is not None:
+                    return self._again_exactly(fixed, replay)
+                covariances, troubles = self._guarded(covariances, spreads, sizes)
         return Update(data.widened(means, covariances, self.parameters, fixed), troubles)
+
+    def _plainly_sound(self, means: Floats, covariances: Floats) -> bool:
+        """A quick test that nearly every step passes: Σ is above the floor F if tr(Σ⁻¹F) < 1."""
+        if not (diagonals(covariances) > self.data.rough_floor).all():
+            return False
+        try:
+            result = factored(self.data, means, covariances)
+        except np.linalg.LinAlgError:
+            return False
+        closeness = diagonals(result.gaussians.precisions) @ self.data.rough_floor
+        if result.cancellation < MOST_CANCELLATION and max(closeness.tolist()) < 1:
+            self.data.latest = result
+            return True
+        return False
 
     def _again_exactly(self, fixed: frozenset[str], replay: Replay) -> Update:
         """A component has just become too tight for the features to measure."""
