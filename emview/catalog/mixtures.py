@@ -85,7 +85,7 @@ class MixtureEntry(Entry):
     def parameter_labels(self, inputs: Inputs, model: Any) -> dict[str, list[str]]:
         family = model.family
         whole = [(family, range(len(inputs.columns)))]
-        labels = {}
+        labels: dict[str, list[str]] = {}
         for part, columns in family.parts if isinstance(family, Product) else whole:
             names = [inputs.columns[c] for c in columns]
             if isinstance(part, Categorical):

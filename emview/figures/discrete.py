@@ -209,7 +209,7 @@ def _paths(run: Run, snapshots: Snapshots) -> Plot:
         dashes += ["dot"] * run.k
     components = np.arange(len(dashes)) % run.k
     data = [
-        {"x": steps, "y": path, "mode": "lines", "line": {"color": colour(j), "dash": dash}}
+        {"x": steps, "y": path, "mode": "lines", "line": {"color": colour(int(j)), "dash": dash}}
         for path, j, dash in zip(paths.T, components, dashes, strict=True)
     ]
     now = np.stack([np.broadcast_to(steps[:, None], paths.shape), paths], axis=1)

@@ -90,7 +90,7 @@ def stage_for(
         projection, shares = principal_plane(basis_rows, list(usable.values()))
         titles = [f"principal axis {j + 1} ({share:.0%})" for j, share in enumerate(shares)]
         # A row with some blanks is placed by the cells that it has.
-        x = np.where(np.isnan(x) & ~np.isnan(x).all(axis=1)[:, None], projection.origin, x)
+        x = np.where(np.isnan(x) & ~np.isnan(x).all(axis=1, keepdims=True), projection.origin, x)
     else:
         projection = onto_columns(len(columns), [usable[name] for name in titles])
 
