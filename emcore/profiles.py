@@ -45,7 +45,7 @@ class Profiles:
 class _Members(NamedTuple):
     """Labels and responsibilities alike: one entry for each row's part in a cluster."""
 
-    rows: Ints
+    rows: Ints | slice  # A slice if it is every row once, which copies no column.
     clusters: Ints
     weights: Floats
     k: int
@@ -116,8 +116,8 @@ def _members(memberships: ArrayLike, weights: Floats, k: int) -> _Members:
         rows, clusters = np.nonzero(shares)
         return _Members(rows, clusters, shares[rows, clusters] * weights[rows], shares.shape[1])
     labels = _whole(as_numbers(memberships)[:, 0], "Labels")
-    rows = np.flatnonzero(labels != NOISE)
-    return _Members(rows, labels[rows], weights[rows], max(k, int(labels.max()) + 1))
+    inside = np.flatnonzero(labels != NOISE) if labels.min() == NOISE else slice(None)
+    return _Members(inside, labels[inside], weights[inside], max(k, int(labels.max()) + 1))
 
 
 def _columns(table: ArrayLike | None, n: int) -> list[Floats]:

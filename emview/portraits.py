@@ -10,6 +10,7 @@ import pandas as pd
 from emcore.arrays import Floats, Ints
 from emcore.profiles import CategoryTrait, NumberTrait, Profiles, profiles
 from emview import wording
+from emview.inputs import Inputs
 from emview.results import beside
 from emview.runs import Run
 
@@ -98,7 +99,7 @@ def portraits_of(run: Run) -> Portraits:
             numbers[name] = table.numbers([name])[rows, 0]
         elif len((coded := table.codes(name))[1]) <= MOST_CATEGORIES:
             words[name], symbols[name] = coded[0][rows], coded[1]
-    numeric, codes = (np.array(list(group.values())).T for group in (numbers, words))
+    numeric, codes = _matrix(numbers, inputs), _matrix(words, inputs)
     return Portraits(
         profiles(run.labels, numeric, codes, inputs.weights, run.k),
         list(numbers),
@@ -107,6 +108,15 @@ def portraits_of(run: Run) -> Portraits:
         frozenset(inputs.columns),
         frozenset(name for name in numbers if table.kind(name) == "date"),
     )
+
+
+def _matrix(columns: dict[str, Floats], inputs: Inputs) -> Floats:
+    """A view of the fitted array if these are its first columns, and otherwise a single copy."""
+    if list(columns) == inputs.columns[: len(columns)]:
+        return inputs.x[:, : len(columns)]
+    matrix: Floats = np.array(list(columns.values())).T
+    matrix.flags.writeable = False  # Or emcore would copy it again.
+    return matrix
 
 
 def shortened(text: str, longest: int = 30) -> str:

@@ -1,5 +1,6 @@
 """The Clusters, How sure and Anomalies tabs without a browser."""
 
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
@@ -202,3 +203,15 @@ def test_the_threshold_can_be_changed_and_a_wrong_one_from_a_link_is_ignored():
     page.run()
     assert "Chance alone would give about 27." in page.text
     assert 15 < page.app.dataframe[0].value["flagged"].sum() < 40
+
+
+def test_portraits_make_no_copy_of_the_fitted_columns():
+    x = np.random.default_rng(0).normal(size=(20_000, 24))
+    run = own(pd.DataFrame(x).add_prefix("v"), 1)
+    assert len(run.labels) == len(x)
+    tracemalloc.start()
+    portraits = portraits_of(run)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 2
+    np.testing.assert_allclose(portraits.profiles.means[0], x.mean(axis=0))
