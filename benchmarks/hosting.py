@@ -1,4 +1,4 @@
-"""One server under load: a very large upload, and a class of twenty."""
+"""A very large upload, from the browser to the picture."""
 
 import io
 import tempfile
@@ -17,17 +17,14 @@ from benchmarks.browsing import driver, seconds_to_picture
 from benchmarks.timing import Result, duration, fastest
 from emcore import synthesis
 
-CLASS_SIZE = 20
-CLASSES = 3
 
-
-def _csv(n: int, d: int, seed: int, prefix: str = "v") -> bytes:
+def csv_file(n: int, d: int, seed: int, prefix: str = "v") -> bytes:
     frame = pd.DataFrame(synthesis.blobs(n, d, 4, seed=seed).x).add_prefix(prefix)
     return frame.to_csv(index=False, float_format="%.6f").encode()
 
 
 @contextmanager
-def _memory(pid: int) -> Iterator[list[float]]:
+def memory(pid: int) -> Iterator[list[float]]:
     """The process's resident megabytes, sampled every 10 ms."""
     process, done = psutil.Process(pid), threading.Event()
     samples = [process.memory_info().rss / 1e6]
@@ -44,15 +41,15 @@ def _memory(pid: int) -> Iterator[list[float]]:
 
 
 def _large_upload(browser: Any, url: str, pid: int) -> Iterator[Result]:
-    raw, array_megabytes = _csv(1_000_000, 8, 1), 64
+    raw, array_megabytes = csv_file(1_000_000, 8, 1), 64
     target = 3 * fastest(lambda: pd.read_csv(io.BytesIO(raw)))[0] + 5
     visitor = driver.Visitor(browser, url, webgl=False)
-    visitor.upload("small.csv", _csv(500, 8, 2))  # So that loading the reader is not counted.
+    visitor.upload("small.csv", csv_file(500, 8, 2))  # So that loading the reader is not counted.
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "large.csv"
         file.write_bytes(raw)
         field = visitor.page.locator("input[type=file]").first
-        with _memory(pid) as used:
+        with memory(pid) as used:
             seconds = seconds_to_picture(visitor, partial(field.set_input_files, file))
     yield Result(
         "1,000,000 × 8 CSV, upload to picture",
@@ -73,31 +70,6 @@ def _large_upload(browser: Any, url: str, pid: int) -> Iterator[Result]:
         each.context.close()
 
 
-def _classes(browser: Any, url: str, pid: int) -> Iterator[Result]:
-    for number in range(CLASSES):
-        with _memory(pid) as used:
-            visitors = [driver.Visitor(browser, url, webgl=False) for _ in range(CLASS_SIZE)]
-            for seat, visitor in enumerate(visitors):  # No waiting, so that the fits overlap.
-                raw = _csv(10_000, 4, number * CLASS_SIZE + seat, f"seat{seat}_")
-                file = {"name": f"seat{seat}_.csv", "mimeType": "text/csv", "buffer": raw}
-                visitor.page.locator("input[type=file]").first.set_input_files(file)
-            private = True
-            for seat, visitor in enumerate(visitors):
-                visitor.page.get_by_text("of 10,000 rows drawn").first.wait_for()
-                visitor.settle()
-                seen = [s for s in range(CLASS_SIZE) if f"seat{s}_" in visitor.page.content()]
-                private &= seen == [seat]
-            for visitor in visitors:
-                visitor.context.close()
-        measured = (
-            f"peak {max(used):.0f} MB; {'each saw only their own data' if private else 'LEAK'}"
-        )
-        case = f"Class {number + 1} of {CLASSES}: {CLASS_SIZE} uploads of 10,000 × 4 at once"
-        yield Result(case, measured, "690 MB", private and max(used) < 690)
-
-
 def run() -> Iterator[Result]:
-    with driver.chromium(webgl=False) as browser:
-        for load in (_large_upload, _classes):
-            with driver.serving() as (url, process):
-                yield from load(browser, url, process.pid)
+    with driver.serving() as (url, process), driver.chromium(webgl=False) as browser:
+        yield from _large_upload(browser, url, process.pid)

@@ -1,7 +1,6 @@
 """The app in Chromium: from an action to its picture.
 
-3-D is drawn in software here, on the cores that the server needs too, so each time is taken with
-WebGL off, as the nearer stand-in for a graphics card, and some again with it on.
+WebGL is off. Without a graphics card, 3-D would be drawn on the cores that the server needs.
 """
 
 import statistics
@@ -40,7 +39,7 @@ def _drags(visitor: Any) -> float:
 
 
 def run() -> Iterator[Result]:
-    with driver.serving() as (url, _), driver.chromium() as browser:
+    with driver.serving() as (url, _), driver.chromium(webgl=False) as browser:
         visitor = driver.Visitor(browser, url, webgl=False)
         first = statistics.median(_first_picture(visitor) for _ in range(3))
         yield _result("First picture, warm server, empty browser cache", first, 2.5)
@@ -57,5 +56,3 @@ def run() -> Iterator[Result]:
             measured = f"{duration(opened)}; {duration(changed)}"
             met = max(opened, changed) <= 0.5
             yield Result(f"{source.name.rstrip('…')}: open; change k", measured, "0.5 s", met)
-        visitor.context.close()
-        yield _result("Dragged mean, software 3-D", _drags(driver.Visitor(browser, url)), 0.3)

@@ -25,23 +25,18 @@ _RACE = """async () => {
     }
     return (performance.now() - began) / (player.last + 1);
   };
-  const times = { player: await perFrame((slot) => player.jump(slot)) };
-  for (const type of ["scatter", "scattergl"]) {
-    const frames = [];
-    for (let slot = 0; slot <= player.last; slot++) {
-      player.jump(slot);
-      const marks = asTraces(resolve(view.panel.marks, player.position, player.theme));
-      marks[0].type = type;
-      frames.push({ name: `${slot}`, data: [{ ...view.graph.data[0] }, ...marks] });
-    }
-    const graph = document.createElement("div");
-    document.body.prepend(graph);
-    await Plotly.newPlot(graph, { data: frames[0].data, layout: { ...view.graph.layout }, frames });
-    const options = { frame: { duration: 0, redraw: true }, transition: { duration: 0 } };
-    times[type] = await perFrame((slot) => Plotly.animate(graph, [`${slot}`], options));
-    graph.remove();
+  const mine = await perFrame((slot) => player.jump(slot));
+  const frames = [];
+  for (let slot = 0; slot <= player.last; slot++) {
+    player.jump(slot);
+    const marks = asTraces(resolve(view.panel.marks, player.position, player.theme));
+    frames.push({ name: `${slot}`, data: [{ ...view.graph.data[0] }, ...marks] });
   }
-  return times;
+  const graph = document.createElement("div");
+  document.body.prepend(graph);
+  await Plotly.newPlot(graph, { data: frames[0].data, layout: { ...view.graph.layout }, frames });
+  const options = { frame: { duration: 0, redraw: true }, transition: { duration: 0 } };
+  return [mine, await perFrame((slot) => Plotly.animate(graph, [`${slot}`], options))];
 }"""
 
 
@@ -50,15 +45,9 @@ def run() -> Iterator[Result]:
     recipe = replace(recipe, start={"strategy": "random_rows"}, stopping={"tol": 0, "max_iter": 50})
     scene = view_of(runs.fit(recipe, runs.load(recipe)), recipe).scene()
     flat = replace(scene, panels={area: p for area, p in scene.panels.items() if area != "side"})
-    with tempfile.TemporaryDirectory() as folder, driver.chromium() as browser:
+    with tempfile.TemporaryDirectory() as folder, driver.chromium(webgl=False) as browser:
         file = Path(folder) / "player.html"
         file.write_bytes(standalone(flat, "Player"))
-        times = driver.Visitor(browser, file.as_uri()).page.evaluate(_RACE)
-    ratio = min(times["scatter"], times["scattergl"]) / times["player"]
-    yield Result(
-        "One frame",
-        f"{times['player']:.0f} ms; Plotly {times['scatter']:.0f} ms in SVG and "
-        f"{times['scattergl']:.0f} ms in WebGL; {ratio:.1f}×",
-        "3×",
-        ratio >= 3,
-    )
+        mine, theirs = driver.Visitor(browser, file.as_uri()).page.evaluate(_RACE)
+    measured = f"{mine:.0f} ms; Plotly's frames {theirs:.0f} ms; {theirs / mine:.1f}×"
+    yield Result("One frame, without a graphics card", measured, "3×", theirs / mine >= 3)

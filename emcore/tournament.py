@@ -33,6 +33,7 @@ PATIENCE = 30  # Steps that a run may take before the searches, which may yet re
 MOST_STEPS_BEHIND = 400  # For any run but the best. Spare components drift for thousands.
 SECOND_LOOKS = 20  # At most this many models start again from their neighbours...
 WITHIN_REACH = 30.0  # ...if their BIC is this close to a tie.
+SMALL_ROWS = 1000
 CONTENDERS = 2  # This many get a thorough search.
 
 
@@ -200,6 +201,20 @@ class Tournament:
                 starts = self._from_neighbours(entrant)
                 yield from self._offer(entrant, entrant.search.thorough(starts, entrant.held))
                 yield from self._race(limit)
+        yield from self._finish_small()
+
+    def _finish_small(self) -> Iterator[Cell]:
+        """On small data people check cells against a book, so see the losers through as well."""
+        best = self._ranked()[0].method
+        for entrant in self._ranked() if best.n <= SMALL_ROWS else ():
+            if 1 < entrant.method.k <= max(3, best.k + 1):
+                family, k = entrant.family, entrant.method.k
+                yield from self._offer(
+                    entrant, entrant.search.best_of(self._from_neighbours(entrant), 2)
+                )
+                entrant = self.entrants[family, k]
+                while not entrant.outcome.flaws and entrant.chase(np.inf, MOST_STEPS_BEHIND):
+                    yield entrant.cell
 
     def _goal(self) -> float:
         """The BIC under which a fit is at least a near tie."""
