@@ -23,6 +23,7 @@ FIRST_STEPS = 8
 LATER_STEPS = 25
 FINALISTS = 3
 SMALL_SHARE = 0.02
+CHEAP_STEP = 3e7  # Rows × parameters. Dearer models get fewer starts, down to a quarter.
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,9 @@ class Search:
         weights = self.method.observations.weights
         self.weights = np.ones(self.method.n) if weights is None else weights
         self.nat = self.method.total_weight / self.method.n  # What one nat is, under row weights.
+        self.effort = max(
+            0.25, min(1.0, CHEAP_STEP / (self.method.n * self.method.n_parameters + 1))
+        )
         self.plain: list[Parameters] = []  # Starts that are just rows, with no work done on them.
 
     def ranked(self) -> list[Candidate]:
@@ -95,7 +99,7 @@ class Search:
         leaders: list[Candidate] = []
         for candidate in field:
             leaders.append(self.carried_on(candidate))
-            if sum(leader.healthy for leader in leaders) == FINALISTS:
+            if sum(leader.healthy for leader in leaders) >= self.effort * FINALISTS:
                 break
         leaders = best_first(leaders)
         for _ in range(self.method.k):
@@ -122,7 +126,7 @@ class Search:
 
     def first_starts(self) -> Iterator[Parameters]:
         starter, points = self.starter, self.starter.points
-        for number in range(FIRST_STARTS):
+        for number in range(round(self.effort * FIRST_STARTS)):
             if number % 4 == 1:
                 self.plain.append(starter.by("kmeans++"))
                 yield self.plain[-1]
@@ -161,7 +165,7 @@ class Search:
             tried.append(self.tried(start, FIRST_STEPS))
             if tried[-1].rank > bar:
                 break
-        for candidate in best_first(tried)[:3]:
+        for candidate in best_first(tried)[: round(self.effort * FINALISTS)]:
             candidate = self.carried_on(candidate)
             if candidate.rank > bar:
                 return candidate
@@ -182,7 +186,7 @@ class Search:
             ((m, s) for m in range(k) for s in range(k) if merges[m] != splits[s]),
             key=lambda pair: (1 + pair[0]) * (1.5 + pair[1]),
         )
-        for m, s in pairs[: min(2 * k, 16)]:
+        for m, s in pairs[: round(self.effort * min(2 * k, 16))]:
             freed, split = merges[m], splits[s]
             moved = shares.copy()
             moved[freed] = 0
