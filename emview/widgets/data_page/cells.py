@@ -19,6 +19,7 @@ from emview.widgets.session import FIT, tell
 HEIGHT = 400
 MOST_ROWS = 1000
 MOST_CELLS = 30_000
+AS_TYPED = "%.15g"  # Streamlit's "plain" shows 123908 as 123908.00000000001.
 HELP = (
     "The empty last row adds a row. To delete rows, tick them at the left and press Delete. "
     "Edits go to a copy: the original stays in the list of data."
@@ -105,7 +106,7 @@ def cell_editor() -> None:
     columns: dict[str, Any] = {"_index": st.column_config.NumberColumn("row", disabled=True)}
     for name, (position, cells) in zip(sheet.table.roles, sheet.frame.items(), strict=True):
         columns[str(position)] = (
-            st.column_config.NumberColumn(name[:60], format="plain")
+            st.column_config.NumberColumn(name[:60], format=AS_TYPED)
             if cells.dtype.kind == "f"
             else st.column_config.TextColumn(name[:60])
         )
