@@ -37,7 +37,7 @@ class Doubts:
             return "With one cluster, no row is in doubt."
         sure = np.average(self.doubt <= 1 - SURE, weights=self.weights)
         wrong = np.average(self.doubt, weights=self.weights)
-        return (
+        return wording.capitalised(
             f"{percent(sure)} of rows belong to their cluster with a probability of {SURE:g} or "
             f"more. If the model is right, {percent(wrong)} are expected to be in the wrong one."
         )

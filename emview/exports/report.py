@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from emview import remedies, wording
+from emview.doubts import Doubts
 from emview.figures.views import view_of
 from emview.measures import ADJUSTED_RAND, SILHOUETTE, Judge
 from emview.palette import colour
@@ -22,11 +23,14 @@ def report(run: Run, recipe: Recipe, judge: Judge) -> bytes:
     view, table = view_of(run, recipe), run.dataset.table
     n, fitted = len(table.frame), len(run.inputs.x)
     rows = wording.counted(n, "row") if fitted == n else f"{fitted:,} of the {n:,} rows"
+    columns, clusters = len(run.inputs.columns), wording.counted(run.k, "cluster")
     summary = [
-        f"{run.entry.name} of {rows} and {wording.counted(len(run.inputs.columns), 'column')}.",
+        f"{run.entry.name} of {rows} and {wording.counted(columns, 'column')}, in {clusters}.",
         wording.ending(run.trace) if run.iterates else view.summary(),
         *(remedies.complaints(run) if run.iterates else []),
     ]
+    if run.entry.has_likelihood and not remedies.inflated(run):  # A collapsed fit is falsely sure.
+        summary.append(Doubts(run).summary())
     below = [
         "<h2>Summary</h2>",
         f"<p>{escape(' '.join(summary))}</p>",

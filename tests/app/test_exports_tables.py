@@ -96,6 +96,8 @@ def test_every_method_exports(method):
         assert len(results.history(run, names)) == run.trace.n_steps + 1
     page = report(run, Recipe("", names=["第一"]), Judge(run.inputs, False)).decode()
     assert "</i>第一</td>" in page
+    assert f", in {run.k} cluster" in page
+    assert ("expected to be in the wrong one" in page) == run.entry.has_likelihood
 
 
 def test_users_text_stays_text_in_the_page():
