@@ -16,6 +16,7 @@ from emview.runs import Run
 
 WEAKEST_TRAIT = 0.2  # Of an effect: means about 0.4 standard deviations apart.
 MOST_TRAITS = 3
+MOST_SHARES = 8
 MOST_CATEGORIES = 1000  # A column that was not fitted is described if it has no more.
 LAST_DAY = 100_000  # Since 1970. pandas may fail to name a day that is further off.
 
@@ -121,6 +122,15 @@ def _matrix(columns: dict[str, Floats], inputs: Inputs) -> Floats:
 
 def shortened(text: str, longest: int = 30) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def shares_of(clusters: pd.Series) -> str:
+    """How rows divide among the clusters that this column names, the largest first."""
+    counts = clusters.fillna("no cluster").value_counts()
+    parts = [f"{n:,} in {shortened(str(c))} ({n / len(clusters):.1%})" for c, n in counts.items()]
+    if len(rest := counts.iloc[MOST_SHARES:]) > 1:
+        parts[MOST_SHARES:] = [f"{rest.sum():,} in {len(rest)} others"]
+    return f"{wording.counted(len(clusters), 'row')}: {', '.join(parts)}."
 
 
 def with_own_columns(run: Run, rows: Ints, findings: dict[str, object]) -> pd.DataFrame:

@@ -67,6 +67,9 @@ def test_a_saved_model_on_a_second_file():
     assert "lacks 5 columns" in upload(app, "Model", "a.json", model).error[0].value
     tab = upload(app, "Data", "b.csv", customers(50).assign(member=1).to_csv(index=False).encode())
     assert {cell[0] for cell in tab.dataframe[0].value["cluster (2)"]} == {"富", "Thrifty"}
+    counts = tab.dataframe[0].value["cluster (2)"].str[0].value_counts()
+    said = " ".join(line.value for line in tab.markdown)
+    assert all(f"{count} in {name}" in said for name, count in counts.items())
     assert "Lyon" in tab.warning[-1].value  # The file's "=Lyon" is new to the model.
     assert app.session_state["fit recipe"].source == "iris"
 

@@ -18,7 +18,7 @@ from emview.figures.anomalies import anomaly_scene, level_in_view
 from emview.figures.gaussians import gaussian_stage
 from emview.figures.profiles import profile_scene
 from emview.player.payload import pack
-from emview.portraits import portraits_of
+from emview.portraits import portraits_of, shares_of
 from emview.recipe import OWN, Recipe
 from emview.sources import Dataset
 from emview.tables import from_frame
@@ -215,3 +215,9 @@ def test_portraits_make_no_copy_of_the_fitted_columns():
     tracemalloc.stop()
     assert peak < x.nbytes / 2
     np.testing.assert_allclose(portraits.profiles.means[0], x.mean(axis=0))
+
+
+def test_shares_name_the_largest_clusters_and_unplaced_rows():
+    told = shares_of(pd.Series(["b", None, "a", "a", "a", "a", "a", "b"]))
+    assert told == "8 rows: 5 in a (62.5%), 2 in b (25.0%), 1 in no cluster (12.5%)."
+    assert shares_of(pd.Series(list("abcdefghijk"))).endswith(", 3 in 3 others.")

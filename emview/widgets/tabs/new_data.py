@@ -12,6 +12,7 @@ from emview.exports.model_file import MOST_BYTES
 from emview.exports.saved import saved_model
 from emview.limits import LIMITS
 from emview.options import Number, resolved
+from emview.portraits import shares_of
 from emview.runs import Run
 from emview.tables import Table, read_table, to_csv
 from emview.widgets import text
@@ -102,8 +103,10 @@ def _applied(model: SavedModel, table: Table, key: tuple[str, str]) -> None:
     if notes:
         more = len(notes) - MOST_NOTES
         text.warning(" ".join(notes[:MOST_NOTES] + [f"And {more:,} more like these."] * (more > 0)))
+    own = len(table.kinds)
+    text.sentence(remembered("applied shares", key, lambda: shares_of(frame.iloc[:, own])))
     first = frame.head(rows_that_fit(frame.shape[1]))
-    row_table(first, len(table.kinds), model.names, height=280)
+    row_table(first, own, model.names, height=280)
     with st.container(horizontal=True, vertical_alignment="center"):
         table_downloads("Results", lambda: frame, table)
         shown = f" The first {len(first):,} are shown." * (len(first) < len(frame))
