@@ -176,7 +176,7 @@ def _tail(found: Anomalies, threshold: float) -> Plot:
         ),
         shapes=[limit | {"line": THRESHOLD_LINE}],
         showlegend=True,
-        legend={"bgcolor": style.CLEAR, "x": 1, "xanchor": "right", "y": 1},
+        legend={"bgcolor": style.CLEAR, "x": 0.02, "y": 0.02, "yanchor": "bottom"},
         hovermode=False,
     )
     caption = f"scores over {right:.0f} at the edge" if scores[0] > right else ""

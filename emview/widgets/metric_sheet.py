@@ -28,10 +28,16 @@ from emview.widgets.memory import remembered, showing_progress
 from emview.widgets.outcome import show_reading
 from emview.widgets.player import play
 
+NO_LABELS = (
+    "Comparing the clusters with known groups (adjusted Rand, NMI and others) needs a label "
+    "column. Give a column that role on the Data page."
+)
+
 
 def metric_sheet(judge: Judge, labels: Ints, names: Sequence[str], key: str, prefix: str) -> None:
     """key: equal only for equal judges and labels. prefix: tells the sheets of a page apart."""
-    groups, wish = st.columns(2, gap="medium"), f"{prefix} exact metrics"
+    labelled, wish = judge.inputs.labels is not None, f"{prefix} exact metrics"
+    groups = st.columns(2, gap="medium") if labelled else [st.container()]
     sampled = judge.samples(SILHOUETTE) and bool(judge.inputs.numeric)
     can_be_exact = sampled and judge.n_rows <= MOST_EXACT_ROWS
     exact = can_be_exact and st.session_state.get(wish) == key
@@ -62,11 +68,14 @@ def metric_sheet(judge: Judge, labels: Ints, names: Sequence[str], key: str, pre
     weights = " A row of weight w counts as w rows." * (judge.inputs.weights is not None)
     with showing_progress():
         readings = remembered(f"{prefix} metrics", (key, exact), measure_all, keep=4)
-        with groups[0]:
-            _group("Against the labels", EXTERNAL, readings, metrics.EXTERNAL_ROWS + weights)
-        with groups[1]:
+        if labelled:
+            with groups[0]:
+                _group("Against the labels", EXTERNAL, readings, metrics.EXTERNAL_ROWS + weights)
+        with groups[-1]:
             rows = f"{_distances(judge)} {metrics.INTERNAL_ROWS}{weights}"
             _group("From the data alone", INTERNAL, readings, rows)
+            if not labelled:
+                text.caption(NO_LABELS)
         packed = remembered(f"{prefix} metric plots", (key, exact, *names), draw, keep=2)
     if packed:
         play(packed, f"{prefix}-metric-plots")
