@@ -16,10 +16,13 @@ _LOADER = f"""
 const served = (path) => new URL(
   `component/{__name__}.${{path}}`, performance.getEntriesByType("navigation")[0].name
 ).href;
+const plotly = served("plotly/{PLOTLY_JS.name}");
+// Fetch the large file while the small modules load.
+window.emPreload ??= document.head.appendChild(
+  Object.assign(document.createElement("link"), {{ rel: "preload", as: "script", href: plotly }})
+);
 export default function (component) {{
-  import(served("static/mount.js")).then(
-    ({{ mount }}) => mount(component, served("plotly/{PLOTLY_JS.name}"))
-  );
+  import(served("static/mount.js")).then(({{ mount }}) => mount(component, plotly));
 }}
 """
 _mount = st.components.v2.component("em_player", js=_LOADER, isolate_styles=False)
