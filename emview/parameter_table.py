@@ -15,6 +15,11 @@ SINGULAR |= {"initial": "P first", "transitions": "to state"}
 Cell = tuple[str, tuple[int, ...]]
 
 
+def row_noun(parameters: Mapping[str, Any]) -> str:
+    """What the pages call one of this model's k parts."""
+    return "state" if "transitions" in parameters else "component"
+
+
 def layout(parameters: Mapping[str, Any], labels: Mapping[str, Sequence[str]]) -> dict[str, Cell]:
     """The table's columns by heading. labels: for a parameter, what its entries refer to."""
     cells: dict[str, Cell] = {}
@@ -31,7 +36,7 @@ def layout(parameters: Mapping[str, Any], labels: Mapping[str, Sequence[str]]) -
                 heading = f"cov {names[index[0]]}, {names[index[1]]}"
             else:
                 continue
-            if shape[:1] == (1,) and not known:  # The only column needs no number.
+            if shape[:1] == (1,) and names is not known:  # The only column needs no number.
                 heading = heading.removesuffix(" 1")
             while heading in cells:
                 heading += "′"
@@ -52,7 +57,9 @@ def from_frame(frame: pd.DataFrame, like: Mapping[str, Any]) -> Parameters:
     frame = frame.dropna(how="all")
     values = frame.to_numpy(dtype=float, na_value=np.nan)
     if len(values) == 0 or np.isnan(values).any():
-        raise ValueError("Fill in every cell of the table, with one row for each component.")
+        raise ValueError(
+            f"Fill in every cell of the table, with one row for each {row_noun(like)}."
+        )
     parameters = {name: np.empty((len(values), *np.shape(old)[1:])) for name, old in like.items()}
     for column, (name, index) in zip(values.T, layout(like, {}).values(), strict=True):
         parameters[name].T[index] = parameters[name].T[index[::-1]] = column

@@ -23,7 +23,12 @@ with st.container(horizontal=True, vertical_alignment="center", key="heading"):
 with st.sidebar:
     data_controls()
     settings.method_control(question)
-    part.controls(question)
+    for each in PARTS.values():  # A place each, or the other's controls stay while results arrive.
+        if each is part:
+            with st.container():
+                part.controls(question)
+        else:
+            st.empty()
 
 try:
     done = part.show(question)

@@ -45,7 +45,6 @@ if run is not None:
         stage.window_control(run)
     outcome.ending(run, SEQUENCES)
     with st.container():
-        stage.arrangement(run)
         outcome.troubles(run, SEQUENCES)
     stage.headline_metrics(run)
     result_tabs(run)

@@ -86,12 +86,13 @@ class DBSCANView(FinishedView):
             "x": [knee + 1],
             "y": [heights[knee]],
             "mode": "markers+text",
-            "text": [f"knee {wording.number(heights[knee], 3)} "],
-            "textposition": "bottom right" if knee < 0.8 * len(heights) else "top left",
+            "text": [f"knee<br>{wording.number(heights[knee], 3)}"],
+            "textposition": "bottom right",  # Clear of the curve and of the automatic radius.
             "marker": {"color": style.WARNING, "size": 9},
         }
+        right = max(1.02 * len(heights), 1.18 * (knee + 1))  # With room for the knee's label.
         layout = style.layout(
-            style.axis("rows, the most crowded first"),
+            style.axis("rows, the most crowded first", range=[0, right]),
             style.axis(f"distance that holds {result.min_points} rows", range=style.padded(0, top)),
             **level_line(result.radius, self.setting("radius")),
         )

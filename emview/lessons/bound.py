@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from emcore.bound import along, jensen
+from emview import wording
 from emview.figures import style
 from emview.figures.bound import BOUND, GAP, after_e, after_m, bound_scene, mixture_of
 from emview.lessons.examples import exactly, example
@@ -73,7 +74,9 @@ def _chord() -> Scene:
         Track(1, "y", np.log(pairs)),
         Track(2, "y", np.column_stack([on_chord, on_curve])),
         Track(4, "y", on_chord[:, None]),
-        Track(4, "text", [[f"mean of the logs: {value:.3f}"] for value in on_chord]),
+        Track(
+            4, "text", [[f"mean of the logs: {wording.number(value, 4, 1)}"] for value in on_chord]
+        ),
     ]
     x, up = style.axis("y", range=[0, 2 * MIDDLE]), style.axis("log y", range=[-2, 1.6])
     plot = Plot(

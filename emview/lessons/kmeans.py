@@ -119,7 +119,7 @@ LESSON = Lesson(
     (
         Number(
             name="power",
-            label="Shrink the variance: σ² = 10⁻ⁿ, with n",
+            label="Shrink the variance: n in σ² = 10⁻ⁿ",
             default=2.0,
             low=1.0,
             high=6.0,

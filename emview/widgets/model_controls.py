@@ -51,19 +51,26 @@ def start_controls(run: Run | None, workspace: Workspace = FIT) -> None:
         ]
         names = {name: name for name in presets} | {kind: STARTS[kind] for kind in listed}
         shown = active.name if active and active.name else recipe.start_kind
+        # Values that are still a preset's would otherwise flip the list back to its name.
+        if st.session_state.get(f"{prefix} typing") == (recipe.source, recipe.start):
+            shown = "values"
+        else:
+            st.session_state[f"{prefix} typing"] = None
 
         def choose(name: str) -> None:
             preset = presets.get(name)
             workspace.change(
                 preset.applied if preset else lambda old: _started(old, name, run, workspace)
             )
+            typing = workspace.recipe.source, workspace.recipe.start
+            st.session_state[f"{prefix} typing"] = typing if name == "values" else None
 
         chooser = Choice(
             name="kind",
             label="**Start**",
             default=None,
             choices=names,
-            help="Where the components begin. “Best of several” tries many starts briefly and "
+            help="Where the fit begins. “Best of several” tries many starts briefly and "
             "plays the winner from its step 0.",
         )
         control(chooser, shown, choose, prefix)

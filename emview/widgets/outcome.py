@@ -8,6 +8,7 @@ import streamlit as st
 from emview import remedies, wording
 from emview.figures.views import view_of
 from emview.measures import ADJUSTED_RAND, SILHOUETTE, Judge, Measure, Reading
+from emview.parameter_table import row_noun
 from emview.recipe import Recipe
 from emview.runs import Run
 from emview.widgets import text
@@ -47,10 +48,16 @@ def troubles(run: Run, workspace: Workspace = FIT) -> None:
             "follows from the others tells no rows apart."
         )
     if told := remedies.complaints(run):
-        text.warning(" ".join(told))
+        text.warning(_reworded(" ".join(told), run))
         hint = "Tries another start, then a prior, then fewer components, and keeps what works."
-        if st.button("Fix this", icon=":material/healing:", help=hint):
+        if st.button("Fix this", icon=":material/healing:", help=_reworded(hint, run)):
             _fix(run, workspace)
+
+
+def _reworded(message: str, run: Run) -> str:
+    """Troubles are told in a mixture's words, but a hidden Markov model has states."""
+    noun = row_noun(run.trace.parameters(0))
+    return message.replace("component", noun).replace("Component", noun.capitalize())
 
 
 def _fix(run: Run, workspace: Workspace) -> None:
@@ -58,10 +65,10 @@ def _fix(run: Run, workspace: Workspace) -> None:
         try:
             recipe, change = remedies.remedy(run, workspace.run)
         except ValueError as problem:
-            text.error(problem)
+            text.error(_reworded(str(problem), run))
             return
     workspace.set(replace(recipe, look=workspace.recipe.look))
-    tell(change, good_news=True)
+    tell(_reworded(change, run), good_news=True)
     st.rerun()
 
 

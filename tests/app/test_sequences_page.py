@@ -106,3 +106,21 @@ def test_a_link_restores_the_settings(app):
     other.switch_page("pages/sequences.py").query_params.update(app.query_params)
     assert recipe(sound(other.run())) == recipe(app)
     assert recipe(other).source == "nile"
+
+
+def test_troubles_and_the_editor_speak_of_states(app):
+    sound(app.selectbox("sequences-source").set_value("sampled").run())
+    sound(app.button("sequences-sampled-gaussian-open").click().run())
+    assert any("One row for each state." in caption.value for caption in app.caption)
+    far = {"means": [[0], [3], [1e6]], "covariances": 1}
+    app.session_state["sequences recipe"] = recipe(app).with_start(far)
+    (warning,) = sound(app.run()).warning
+    assert "State 3 is empty" in warning.value.replace("\u2060", "")
+
+
+def test_typed_values_can_be_chosen_while_they_equal_a_preset(app):
+    sound(app.selectbox("sequences-source").set_value("boxes").run())
+    book = app.selectbox("sequences-start-kind").value
+    for start in ("values", book):
+        sound(app.selectbox("sequences-start-kind").set_value(start).run())
+        assert app.selectbox("sequences-start-kind").value == start

@@ -21,7 +21,7 @@ STYLE = """<style>
 .st-key-lesson-text [data-testid=stMarkdownContainer] > p { font-size: 1.15rem; line-height: 1.4; }
 .st-key-lesson-text p .katex { font-size: 1.08em; }
 .st-key-lesson-text h3 { padding: 0.2rem 0 0.7rem; }
-.st-key-lesson-text .katex-display { margin: 0 0 1.1rem; padding: 3px 0; overflow: auto hidden; }
+.st-key-lesson-text .katex-display { margin: 0 0 1.1rem; padding: 3px; overflow: auto hidden; }
 @media (min-width: 1200px) { .st-key-lesson-text .katex-display { font-size: 1.12rem; } }
 </style>"""
 

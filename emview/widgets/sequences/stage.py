@@ -75,16 +75,18 @@ def window_control(run: Run) -> None:
         st.slider("Steps drawn", 1, n, format="localized", help=hint, **shown)
 
 
-def arrangement(run: Run) -> None:
+def _arrangement(run: Run) -> None:
     """How the rows were put in order."""
     order = order_of(run.inputs)
     if len(order.lengths) > 1 or order.notes:
         sizes = f"{counted(len(order.rows), 'step')} in {counted(len(order.lengths), 'sequence')}."
-        text.caption(" ".join([sizes, *order.notes]))
+        with st.container():
+            text.caption(" ".join([sizes, *order.notes]))
 
 
 def headline_metrics(run: Run) -> None:
-    with st.container(horizontal=True, gap="medium", key="headline"):
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center", key="headline"):
         outcome.likelihood_metrics(run)
         if run.inputs.labels is not None:
             outcome.show_reading(ADJUSTED_RAND, outcome.reading_of(run, ADJUSTED_RAND))
+        _arrangement(run)
