@@ -32,3 +32,12 @@ def fit_scene(run: Run, areas: Sequence[str] = WHOLE, **others: Plot | Table) ->
     kept = {area: undraggable(panel) for area, panel in panels.items() if area in shown}
     columns = "minmax(0, 2fr) minmax(0, 3fr)" if areas == WIDE else "repeat(2, minmax(0, 1fr))"
     return replace(scene, panels=kept, areas=areas, columns=columns, view=run.key)
+
+
+def to_scale(scene: Scene) -> Scene:
+    """The main picture with the same unit on both axes, so that a circle looks like one."""
+    plot = scene.panels["main"]
+    assert isinstance(plot, Plot)
+    x, y = (plot.layout[axis] | {"constrain": "domain"} for axis in ("xaxis", "yaxis"))
+    layout = plot.layout | {"xaxis": x, "yaxis": y | {"scaleanchor": "x"}}
+    return replace(scene, panels={**scene.panels, "main": replace(plot, layout=layout)})

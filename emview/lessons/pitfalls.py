@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from emview import wording
-from emview.lessons.examples import WIDE, example, fit_scene
+from emview.lessons.examples import WIDE, example, fit_scene, to_scale
 from emview.lessons.lesson import Formula, Lesson, Picture, Slide, parts
 from emview.options import Switch, Values
 from emview.recipe import BEST
@@ -21,6 +21,7 @@ class Pitfall:
     formula: str
     remedy: str
     data: dict[str, Any] = field(default_factory=dict)
+    has_circles: bool = False
 
     def run(self, repaired: bool) -> Run:
         return example(self.source, self.data, **self.settings | (self.repair if repaired else {}))
@@ -48,6 +49,7 @@ PITFALLS = {
         r"\nabla \ell(\theta) = 0 \quad\not\Rightarrow\quad \ell(\theta) = \max \ell",
         "Try several starts and keep the best, as *Best of several* does on the Fit page.",
         _drawn_from([[0, 0], [10, 2.5], [10, -2.5]], [[1, 0], [0, 1]]) | {"seed": 6},
+        has_circles=True,
     ),
     "symmetry": Pitfall(
         "Symmetric start",
@@ -99,6 +101,7 @@ PITFALLS = {
         "Allow full covariances. The Choose page compares shapes by BIC. For clusters that are "
         "not ellipses at all, try the other methods on the Compare page.",
         _drawn_from([[0, 0], [0, 3]], [[9, 5.4], [5.4, 3.5]]),
+        has_circles=True,
     ),
 }
 
@@ -112,6 +115,7 @@ def slide(values: Values) -> Slide:
     pitfall = PITFALLS[values["part"]]
     wrong, repaired = pitfall.run(False), pitfall.run(True)
     run = repaired if values["remedy"] else wrong
+    scene = fit_scene(run, WIDE)
     return Slide(
         [
             pitfall.cause,
@@ -120,7 +124,7 @@ def slide(values: Values) -> Slide:
             f"The log-likelihood ends at {_outcome(wrong)} without the remedy, and at "
             f"{_outcome(repaired)} with it.",
         ],
-        Picture(fit_scene(run, WIDE)),
+        Picture(to_scale(scene) if pitfall.has_circles else scene),
         run.recipe,
     )
 

@@ -114,6 +114,12 @@ def test_a_remedy_finds_the_clusters_that_the_pitfall_misses(key):
     assert before < 0.6 < after
 
 
+@pytest.mark.parametrize("part", ["optimum", "shape"])
+def test_a_pitfall_that_speaks_of_circles_draws_them_round(part):
+    layout = slide("pitfalls", part=part).picture.scene.panels["main"].layout
+    assert layout["yaxis"]["scaleanchor"] == "x"
+
+
 def test_the_collapse_and_the_plateau_are_as_the_text_says():
     wrong, repaired = map(pitfalls.PITFALLS["collapse"].run, (False, True))
     assert wrong.trace.troubles == (("collapse", 3),) and (wrong.labels == 3).sum() == 2
@@ -153,6 +159,13 @@ def test_the_address_follows_the_controls_and_opens_the_same_slide():
     again = opened(**app.query_params)
     assert again.toggle(key="lesson-pitfalls-remedy").value
     assert any("two melons" in block.value for block in again.markdown)
+
+
+def test_the_next_pitfall_opens_without_its_remedy():
+    app = opened(lesson="pitfalls")
+    app.toggle(key="lesson-pitfalls-remedy").set_value(True).run()
+    app.button_group(key="lesson-pitfalls-part").set_value("collapse").run()
+    assert not app.toggle(key="lesson-pitfalls-remedy").value
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,10 @@ def _control(key: str, option: Option, value: Any) -> None:
     """Choices are all in view, so that an audience sees what else there is."""
 
     def change(new: Any) -> None:
-        _state()["values"][key][option.name] = new
+        values = _state()["values"][key]
+        values[option.name] = new
+        if option.name == "part":  # A remedy left on would hide the next pitfall.
+            values.pop("remedy", None)
 
     if not isinstance(option, Choice | Several):
         width = "stretch" if isinstance(option, Number) else "content"
@@ -90,4 +93,4 @@ def _control(key: str, option: Option, value: Any) -> None:
     if isinstance(option, Several):
         st.pills(selection_mode="multi", **shown)
     else:
-        st.segmented_control(required=True, label_visibility="collapsed", **shown)
+        st.segmented_control(required=True, wrap=True, label_visibility="collapsed", **shown)
