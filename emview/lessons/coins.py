@@ -21,7 +21,7 @@ STEPS = 2  # The second shows that nothing moves any more.
 BOOK_STARTS = [(0.5, 0.5, 0.5), (0.46, 0.55, 0.67)]
 FAR_STARTS = list(product((0.2, 0.8), (0.15, 0.9), (0.1, 0.85)))
 OWN_COLOUR = style.WARNING
-COLUMNS, ROWS = "minmax(0, 2fr) minmax(0, 3fr)", "minmax(0, 1fr) 124px"
+COLUMNS, ROWS = "repeat(2, minmax(0, 1fr))", "minmax(0, 1fr) 124px"
 
 
 def _start(pi: float, p: float, q: float) -> dict[str, list]:
