@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from browser_app import LAPTOP, serving
+from browser_app import LAPTOP, PHONE, serving
 
 from emview.lessons import LESSONS
 
@@ -34,6 +34,14 @@ def test_a_lesson_opens_its_own_run(visit, address, page, shown):
     assert shown in visitor.text
     visitor.go("Lessons")
     assert visitor.page.url.endswith(f"lesson={address}")
+
+
+def test_a_long_formula_scrolls_within_a_phone(visit):
+    visitor = visit("/lessons?lesson=watermelon", viewport=PHONE)
+    visitor.page.locator("summary", has_text="Show the working").click()
+    visitor.settle()
+    bayes = visitor.page.locator(".st-key-equations p:has(.katex)").last
+    assert bayes.evaluate("(line) => { line.scrollLeft = 1000; return line.scrollLeft; }") > 0
 
 
 def test_homework_is_checked_against_the_working(visit):

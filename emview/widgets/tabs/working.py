@@ -15,6 +15,11 @@ from emview.working.step import ROW, StepWorking
 
 TITLE = "Working"
 DIGITS = Number(name="digits", label="Digits", default=4, low=2, high=10)
+# On a phone, the lines of a broken formula would touch, and a long fraction would be cut off.
+STYLE = """<style>
+.st-key-equations p:has(.katex) { overflow: auto hidden; }
+.st-key-equations .katex-html > span { margin-block: 0.2em; }
+</style>"""
 
 
 def applies(run: Run) -> bool:
@@ -87,10 +92,12 @@ def _chosen(worked: StepWorking, place: str) -> Working:
 
 
 def _equations(working: Working, digits: int) -> None:
-    for equation in working.equations:
-        text.caption(equation.caption)
-        # Unlike st.latex, inline mathematics breaks over lines when the window is narrow.
-        st.markdown(rf"$\displaystyle {equation.latex}$")
+    st.html(STYLE)
+    with st.container(key="equations", gap="xsmall"):
+        for equation in working.equations:
+            text.caption(equation.caption)
+            # Unlike st.latex, inline mathematics breaks over lines when the window is narrow.
+            st.markdown(rf"$\displaystyle {equation.latex}$")
     for note in working.notes:
         text.info(note)
     if len(terms := working.terms):
