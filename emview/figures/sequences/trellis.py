@@ -25,6 +25,9 @@ MEANINGS: dict[Recursion, str] = {
 }
 MOST_STEPS = 12  # That a trellis has room for.
 MOST_STATES = 6
+HALO = ", ".join(  # Keeps a number readable where links run through it.
+    f"{x}px {y}px 1px var(--paper)" for x in (-2, 0, 2) for y in (-2, 0, 2)
+)
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -121,7 +124,7 @@ def trellis_plot(worked: Worked, recursion: Recursion, names: Sequence[str]) -> 
             "y": np.tile(np.arange(k), n),
             "mode": "markers+text",
             "textposition": "top center",
-            "textfont": {"size": 13 if n <= 8 else 11},
+            "textfont": {"size": 13 if n <= 8 else 11, "shadow": HALO},
             "marker": {"size": 16, "color": [colour(j) for j in range(k)] * n},
         },
     ]

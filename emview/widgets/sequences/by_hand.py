@@ -18,6 +18,11 @@ from emview.widgets.sequences.stage import view_of
 from emview.widgets.sequences.tables import downloads
 
 USUAL_STEPS = 8
+# Past this many, a phone runs the trellis's numbers together. The table under it has them all.
+PHONE_STEPS = 4
+UNNUMBERED_ON_PHONES = """<style>
+@media (max-width: 640px) { .st-key-trellis .textpoint { display: none; } }
+</style>"""
 
 
 def _settings(run: Run, length: int) -> dict[str, Any]:
@@ -85,6 +90,8 @@ def show(run: Run) -> None:
         )
     if n <= trellis.MOST_STEPS and run.k <= trellis.MOST_STATES:
         play(trellis.trellis_scene(worked, recursion, view.names), "trellis")
+        if n > PHONE_STEPS:
+            st.html(UNNUMBERED_ON_PHONES)
     else:
         text.sentence(worked.conclusion(recursion))
     frame = _frame(worked, recursion)
