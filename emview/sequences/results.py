@@ -10,7 +10,7 @@ from emcore.markov import Episodes, durations, episodes, filtered, next_state_od
 from emview import parameter_table
 from emview.runs import Run
 from emview.sequences.inputs import order_of
-from emview.sequences.order import MISSING
+from emview.sequences.order import MISSING, sequences_of, splitting_column
 
 # For a state that the data never leaves, EM takes the chance of leaving ever closer to 0. A stay
 # this many times the length of the data only tells how long EM ran.
@@ -81,7 +81,12 @@ def step_table(run: Run, hindsight: bool = True, most: int | None = None) -> pd.
         own[order.time_name] = order.times.iloc[:most]
     place = {"row": pd.Series(rows + 1, dtype="Int64").mask(skipped)}
     if len(order.lengths) > 1:
-        place["in sequence"] = _named(order.names, order.sequences_at(np.arange(len(rows))))
+        split = splitting_column(table)
+        if split is not None:  # Or a filter on the id would lose the skipped steps.
+            own[split] = own[split].mask(skipped, own[split].ffill())
+        named_by_id = split is not None and order.names == sequences_of(table)[1]
+        if not named_by_id or table.frame[split].hasnans:
+            place["in sequence"] = _named(order.names, order.sequences_at(np.arange(len(rows))))
     shares = run.responsibilities if hindsight else filtered(run.trace)
     found = {"state": _named(names, run.labels[:most])} | {
         f"{'P' if hindsight else 'filtered P'}({name})": shares[:most, j]

@@ -80,6 +80,21 @@ def test_series_that_share_their_dates_are_split():
     assert run.inputs.x[:, 0] == pytest.approx([*sales[::2], *sales[1::2]])
 
 
+def test_steps_name_their_sequence_once_and_also_in_a_gap():
+    days = pd.date_range("2024-01-01", periods=40).repeat(2)
+    sales = np.random.default_rng(0).normal(size=80)
+    frame = pd.DataFrame({"date": days, "shop": ["北京", "上海"] * 40, "sales": sales})
+    steps = results.step_table(uploaded(frame.drop(index=[20, 23])))
+    assert steps["row"].isna().sum() == 2
+    assert steps["shop"].tolist() == ["北京"] * 40 + ["上海"] * 40
+    assert "in sequence" not in steps
+
+
+def test_steps_name_the_sequences_that_no_column_names():
+    frame = pd.DataFrame({"t": [*range(20)] * 2, "x": np.random.default_rng(0).normal(size=40)})
+    assert results.step_table(uploaded(frame))["in sequence"].tolist() == ["1"] * 20 + ["2"] * 20
+
+
 def test_months_within_years_are_one_series():
     months = pd.date_range("2020-03-01", periods=58, freq="MS")
     sales = np.random.default_rng(0).normal(size=58)
