@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from emview import wording
 from emview.limits import LIMITS
 from emview.options import Text
 from emview.runs import Run
@@ -63,10 +64,10 @@ def _uploaded(given: dict[str, Any]) -> Table | None:
 
 
 def show(run: Run) -> None:
-    usual = run.trace.log_likelihood / run.trace.method.total_weight
+    usual = wording.number(run.trace.log_likelihood / run.trace.method.total_weight, 5, 1)
     text.caption(
         "How well does the fitted model explain other sequences? The data that it was fitted on "
-        f"has a log-likelihood of {usual:.4f} per step; much less means an unusual sequence."
+        f"has a log-likelihood of {usual} per step; much less means an unusual sequence."
     )
     # What is typed or uploaded here belongs to one dataset, and goes with it.
     key, given = st.session_state.get("to score", (None, {}))
