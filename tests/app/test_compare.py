@@ -21,6 +21,7 @@ from emview.measures import ADJUSTED_RAND, SILHOUETTE, Judge
 from emview.recipe import OWN, Recipe
 from emview.sources import SOURCES, Dataset
 from emview.sources.source import with_roles
+from emview.widgets.compare.results import Comparison, best_starts
 from emview.widgets.session import OwnData
 
 APP = str(Path(__file__).parents[2] / "app.py")
@@ -68,6 +69,15 @@ def test_every_setting_of_every_method_can_be_varied(method):
         used = [entry.settings(plan.dataset, c.recipe)[setting] for c in plan.contenders()]
         assert len(set(used)) == len(used) > 1
     check(compared(first)[2], by_plotly=False)
+
+
+@pytest.mark.parametrize(("method", "best"), [("gaussian", max), ("kmeans", min)])
+def test_the_starts_with_the_best_objective_are_singled_out(method, best):
+    plan = planned(mode="starts", method=method)
+    results, inputs, _ = compared(plan)
+    ends = {title: round(e.iterations.objective, 3) for title, e in results.items()}
+    winners = [title for title, end in ends.items() if end == best(ends.values())]
+    assert best_starts(Comparison(plan, plan.contenders(), results, inputs)) == winners
 
 
 def test_starts_differ_and_play_in_step():

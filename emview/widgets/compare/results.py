@@ -9,6 +9,7 @@ import streamlit as st
 
 from emcore.clustering.result import NOISE
 from emview import wording
+from emview.catalog import CATALOG
 from emview.comparing import scores
 from emview.comparing.entrant import MOST_DRAWN, Entrant
 from emview.comparing.plan import MOST, Contender, Plan
@@ -30,6 +31,7 @@ FACTS = {
     "Time": "The whole fit, with its search for a start or for automatic settings.",
 }
 OBJECTIVE = "What the method itself improves. “Inflated” means that a component collapsed."
+SHADE = {"background-color": "#1a7fc12e"}
 NOISE_RULE = (
     "Values with * leave noise out, which flatters a method that calls many rows noise. Metrics "
     "against labels count noise as one more cluster."
@@ -116,10 +118,22 @@ def score_table(comparison: Comparison, readings: Mapping[str, scores.Readings])
             measure.name + " (sample)" * sampled, help=f"{measure.help} {text.escaped(note)}"
         )
         best = numbers.index[scores.best(measure, numbers[measure.name])]
-        styled.set_properties(
-            pd.IndexSlice[best, measure.name], **{"background-color": "#1a7fc12e"}
-        )
+        styled.set_properties(pd.IndexSlice[best, measure.name], **SHADE)
+    if comparison.plan.mode == "starts":
+        objective = facts.columns[-1]
+        styled.set_properties(pd.IndexSlice[best_starts(comparison), objective], **SHADE)
     st.dataframe(styled, column_config=config, row_height=28, height="content")
+
+
+def best_starts(comparison: Comparison) -> list[str]:
+    """The starts that end at the best objective as the table shows it, unless they all do."""
+    ends = pd.Series(
+        {title: e.iterations.objective for title, e in comparison.entrants.items() if e.iterations}
+    )
+    climbs = CATALOG[comparison.contenders[0].recipe.method].has_likelihood
+    shown = ends.map(wording.score)
+    best = shown == wording.score(ends.max() if climbs else ends.min())
+    return [] if best.all() else list(ends.index[best])
 
 
 def _without_noise(measure: Measure, reading: Reading) -> bool:
