@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -232,3 +233,17 @@ def test_drawn_points_keep_counts_whole_and_weigh_one():
     table = read_table(raw, "t")
     after = drawing.with_points(table, ["deaths"], np.array([[2.6], [-0.7]]), "t")
     assert after.frame[-2:].to_numpy().tolist() == [[3, 1], [0, 1]] and after.roles == table.roles
+
+
+def test_taking_a_role_back_returns_the_start_and_the_names():
+    page = Page().upload(STRAY)
+    named = replace(page.recipe.with_options(k=2), start={"rows": [0, 9]}, names=["low", "high"])
+    page.app.session_state["fit recipe"] = named
+    page.run().choose("kind", "ignored")
+    assert not page.recipe.names
+    assert page.choose("kind", "category").recipe == named
+
+
+def test_roles_that_are_as_the_file_was_read_leave_no_trace():
+    page = Page().upload(STRAY).choose("kind", "ignored").choose("id", "ignored")
+    assert page.choose("kind", "category").choose("id", "id").recipe.roles == {}

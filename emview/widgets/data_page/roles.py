@@ -1,6 +1,7 @@
 """What each column is for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -28,7 +29,17 @@ HELP = "\n".join(f"- **{role}**: {meaning}" for role, meaning in MEANINGS.items(
 
 
 def give(columns: Sequence[str], role: Role) -> None:
-    change_data(FIT, lambda recipe: edits.with_role(recipe, FIT.dataset().table, columns, role))
+    """Taking a change back returns the earlier result, with its start and its clusters' names."""
+    before = FIT.recipe
+    as_read = FIT.dataset(replace(before, roles={}))
+    roles = edits.with_role(before, FIT.dataset().table, columns, role).roles
+    roles = {name: own for name, own in roles.items() if own != as_read.table.roles.get(name)}
+    outcome, earlier = st.session_state.pop("last role change", (None, None))
+    if outcome == (as_read.key, before) and earlier.roles == roles:
+        FIT.set(earlier)
+    else:
+        change_data(FIT, lambda recipe: replace(recipe, roles=roles))
+    st.session_state["last role change"] = (as_read.key, FIT.recipe), before
 
 
 def role_controls(table: Table) -> None:
