@@ -23,7 +23,7 @@ ID = (
     r"(.* )?(id|uuid|guid|zip|zip ?code|post(al)? ?code|phone|phone number|ssn|sku|isbn)|id .*"
     r"|(user|customer|cust|patient|student|order|item|product|row|sample|subject)id|row ?names?"
     r"|.*(编号|編號|序号|序號|学号|學號|工号|账号|帐号|卡号|单号|证号|考号|行号|编码|代码"
-    r"|邮编|电话|手机号|号码|[^a-z]id)"
+    r"|会员号|會員號|户号|戶號|顾客号|流水号|病历号|住院号|邮编|电话|手机号|号码|[^a-z]id)"
 )
 ID_IF_UNIQUE = (
     r"(.* )?(no|nr|number|num|code|key)|index|idx|row|obs|observation|case|record|serial"

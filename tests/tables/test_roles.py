@@ -109,3 +109,9 @@ def test_changing_roles():
     ]:
         with pytest.raises(ValueError, match=message):
             table.with_roles(roles)
+
+
+@pytest.mark.parametrize("name", ["会员号", "客户号", "用户号", "交易流水号"])
+def test_a_customers_number_is_not_fitted(name):
+    frame = pd.DataFrame({name: np.random.default_rng(0).integers(10**8, 10**9, N), "信号": COUNTS})
+    assert from_frame(frame, "t").roles == {name: "id", "信号": "feature"}
