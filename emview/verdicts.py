@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from emcore import optima
 from emcore.outcome import Flaw, Outcome
-from emcore.selection import Cell, Criterion, Recommendation, Refusal, recommend
+from emcore.selection import ELBOW_SHARE, Cell, Criterion, Elbow, Recommendation, Refusal, recommend
 from emcore.tournament import NEAR_TIE
 from emview.choosing import Grid, fit_of
 from emview.wording import counted, number
@@ -39,6 +39,8 @@ def status(result: Outcome | Refusal) -> str:
 def offered(cells: Sequence[Cell], criterion: Criterion) -> list[Cell]:
     """The fits worth opening, the recommended one first."""
     advice = recommend(cells, criterion)
+    if fewer := _fewer_may_do(advice, criterion):
+        return [advice.best, fewer.cell]
     if advice.elbow is None:
         return list(advice.leaders[:2])
     if _elbow_leads(cells, advice):
@@ -53,6 +55,24 @@ def _elbow_leads(cells: Sequence[Cell], advice: Recommendation) -> bool:
         return False
     k = advice.elbow.cell.k
     return advice.at_edge or (advice.best.k >= k + 2 and recommend(cells, "icl").best.k == k)
+
+
+def _fewer_may_do(advice: Recommendation, criterion: Criterion) -> Elbow | None:
+    """A much smaller k with nearly all the gain, if the best k only wins because the next one was
+    left out. Its lead over the others then says little."""
+    best = advice.best
+    blocked = any((cell.family, cell.k) == (best.family, best.k + 1) for cell in advice.left_out)
+    one, *path = sorted(advice.leaders, key=lambda cell: cell.k)
+    if advice.elbow or not blocked or one.k > 1:
+        return None
+
+    def gain(cell: Cell) -> float:
+        return float(getattr(fit_of(one), criterion) - getattr(fit_of(cell), criterion))
+
+    for cell in path:
+        if cell.k <= best.k - 2 and gain(cell) > ELBOW_SHARE * gain(best):
+            return Elbow(cell, gain(cell) / gain(best))
+    return None
 
 
 def on_grid(grid: Grid, cells: Sequence[Cell], criterion: Criterion) -> Verdict:
@@ -80,6 +100,13 @@ def on_grid(grid: Grid, cells: Sequence[Cell], criterion: Criterion) -> Verdict:
         headline = f"No {'clear ' * bool(tie)}sign of clusters: {name} favours one group{tie}"
     elif advice.at_edge:
         details.append("That is the most tried, so a larger k may be better still.")
+    elif fewer := _fewer_may_do(advice, criterion):
+        headline = f"{name} favours {best.k} clusters, but {fewer.cell.k} may be enough"
+        details = [
+            f"k = {fewer.cell.k} has {_percent(fewer.share)} of the gain over one cluster. {name} "
+            f"is still falling at {grid.name(best)}, and the next k gave no sound fit of that "
+            "kind. Small gains often come from fitting the clusters’ shapes."
+        ]
     elif elbow:
         share = _percent(elbow.share)
         details.append(f"k = {elbow.cell.k} already has {share} of the gain over one cluster.")

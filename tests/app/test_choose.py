@@ -12,7 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 from emcore import optima
 from emcore.progress import report
-from emcore.selection import Outcome, latest
+from emcore.selection import Cell, Outcome, latest
 from emview import background, changes, runs, verdicts, wording
 from emview.background import Job
 from emview.catalog.mixtures import COVARIANCES
@@ -22,6 +22,7 @@ from emview.figures.optima import optima_scene
 from emview.recipe import OWN, Recipe
 from emview.sources import Dataset
 from emview.tables import from_frame
+from emview.widgets.choose.how_many import _progress
 
 ROOT = Path(__file__).parents[2]
 
@@ -111,6 +112,23 @@ def test_skewed_segments_are_counted_by_the_elbow_when_bic_never_turns():
     assert [cell.k for cell in verdicts.offered(cells, "bic")] == [3, 6]
 
 
+def test_a_fall_that_only_a_collapse_ends_is_not_taken_at_its_word():
+    grid, cells = searched(example("faithful"), 1)
+    first, scores = cells[0], [1000, 500, 200, 100, 75, 50, 0]
+
+    def cell(k, flaws=()):
+        score = dict.fromkeys(verdicts.CRITERIA, scores[k - 1])
+        return Cell(first.family, k, replace(first.result, flaws=flaws, **score))
+
+    cells = [*map(cell, range(1, 7)), cell(7, ("collapse",))]
+    headline = verdicts.on_grid(grid, cells, "bic").headline
+    assert headline == "BIC favours 6 clusters, but 4 may be enough."
+    assert [cell.k for cell in verdicts.offered(cells, "bic")] == [6, 4]
+    scores[6] = 90
+    cells[6] = cell(7)
+    assert verdicts.on_grid(grid, cells, "bic").headline == "BIC favours 6 clusters."
+
+
 def test_collapsed_fits_are_marked_and_kept_off_the_axis(hard):
     grid, cells = searched(own(hard("ratings_repeated_values")), 5)
     flawed = [c.result.bic for c in cells if c.result.flaws]
@@ -144,6 +162,12 @@ def test_the_page_recommends_and_opens_that_fit():
     assert best["BIC"] <= 2314.316  # mclust's choice.
     press(app, "Open k = 3, Tied (EEE) on the Fit page")
     assert next(m.value for m in app.metric if m.label == "BIC") == wording.score(best["BIC"])
+
+
+def test_the_choice_so_far_is_named_once_every_model_has_a_score():
+    grid, cells = searched(example("faithful"), 4)
+    assert "So far the choice is k = 3, Tied (EEE)." in _progress(grid, cells, "bic").details
+    assert _progress(grid, cells[:-1], "bic") == ("Fitting: 15 of 16 models so far.", "")
 
 
 def test_the_grid_is_remembered_when_only_the_criterion_changes(monkeypatch):

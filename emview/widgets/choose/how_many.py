@@ -1,6 +1,7 @@
 """How many clusters, and of what shape?"""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pandas as pd
 import streamlit as st
@@ -62,7 +63,7 @@ def show(question: Question) -> bool:
     grid = remembered("grids", key, lambda: question.grid(*size), keep)
     news, done = so_far("grid jobs", key, grid.cells, keep)
     cells = latest(news)
-    verdict = verdicts.on_grid(grid, cells, criterion) if done else _progress(grid, cells, news)
+    verdict = verdicts.on_grid(grid, cells, criterion) if done else _progress(grid, news, criterion)
     show_verdict(verdict, done)
     if done:
         with st.container(horizontal=True):
@@ -76,13 +77,16 @@ def show(question: Question) -> bool:
     return done
 
 
-def _progress(grid: Grid, cells: Sequence[Cell], news: Sequence[Cell]) -> Verdict:
-    total = len(grid.ks) * len(grid.variants)
+def _progress(grid: Grid, news: Sequence[Cell], criterion: Criterion) -> Verdict:
+    cells, total = latest(news), len(grid.ks) * len(grid.variants)
     if len(cells) < total:
         return Verdict(f"Fitting: {len(cells)} of {total} models so far.", "")
+    details = f"All {total} models have a first score."
+    with suppress(ValueError):  # The search may yet find a sound fit.
+        details += f" So far the choice is {grid.name(verdicts.offered(cells, criterion)[0])}."
     return Verdict(
         "Searching harder where it could change the choice.",
-        f"All {total} models have a first score. Last improved: {grid.name(news[-1])}.",
+        f"{details} Last improved: {grid.name(news[-1])}.",
     )
 
 
