@@ -18,8 +18,10 @@ from emview.figures.stage import Stage
 from emview.options import Values
 from emview.player.scene import Figure, Mark, Plot, Scene
 from emview.runs import Run
+from emview.wording import counted
 
 GRID = 140
+REACH = 0.6  # How far the view may extend beyond the contour, as a share of its width.
 THRESHOLD_LINE = {"color": style.INK, "width": 1.6, "dash": "dash"}
 
 
@@ -48,14 +50,21 @@ def level_in_view(run: Run, stage: Stage, threshold: float) -> float:
 
 class _Map:
     def __init__(self, run: Run, stage: Stage, threshold: float, flagged: Ints) -> None:
-        self.run, self.stage, self.flagged = run, stage, flagged
+        self.run, self.flagged = run, flagged
         self.marginal = stage.projection.marginal(run.trace.parameters())
         self.level = level_in_view(run, stage, threshold)
         self.box = _box_around(self.marginal, self.level)
         x = run.inputs.x[flagged][:, stage.columns]
         if np.count_nonzero(stage.projection.basis) > len(stage.titles):
             x = np.where(np.isnan(x), stage.projection.origin, x)  # As the stage places its rows.
-        self.places = stage.projection.places(x).T  # Also of rows that the stage leaves out.
+        places = stage.projection.places(x).T  # Also of rows that the stage leaves out.
+        self.places = _within_reach(places, self.box)
+        self.moved = int((np.abs(self.places - places) > 0).any(axis=0).sum())
+        self.stage = stage = replace(
+            stage,
+            places=_within_reach(stage.places, self.box),
+            ranges=_within_reach(np.array(stage.ranges), self.box).tolist(),
+        )
         self.ranges = [
             style.padded(np.nanmin([*drawn, *box, *own]), np.nanmax([*drawn, *box, *own]), 0.02)
             for drawn, box, own in zip(stage.ranges, self.box, self.places, strict=False)
@@ -66,6 +75,8 @@ class _Map:
         caption = f"ringed rows are those beyond the dashed {line}"
         if len(self.stage.titles) < len(self.run.inputs.columns):
             caption = f"rings use all columns and the {line} only this view, so they can disagree"
+        if self.moved:
+            caption = f"{counted(self.moved, 'far row')} at the edge; {caption}"
         data, layout, marks = self._line() if self.stage.flat else self._plane()
         return Plot("Threshold", data, layout, marks=marks, caption=caption)
 
@@ -130,6 +141,14 @@ class _Map:
         return data, layout, self._marks(drawn, np.stack([self.places[0], heights[self.flagged]]))
 
 
+def _within_reach(places: Floats, box: list[list[float]]) -> Floats:
+    """One absurd row would otherwise squeeze all the others into a corner."""
+    near = places.copy()
+    for axis, (low, high) in enumerate(box):
+        near[axis] = near[axis].clip(low - REACH * (high - low), high + REACH * (high - low))
+    return near
+
+
 def _box_around(marginal: Parameters, level: float) -> list[list[float]]:
     """Limits that hold the whole contour: on it, some component has at least 1/k of the level."""
     weights, means, covariances = (marginal[n] for n in ("weights", "means", "covariances"))
@@ -176,7 +195,7 @@ def _tail(found: Anomalies, threshold: float) -> Plot:
         ),
         shapes=[limit | {"line": THRESHOLD_LINE}],
         showlegend=True,
-        legend={"bgcolor": style.CLEAR, "x": 0.02, "y": 0.02, "yanchor": "bottom"},
+        legend={"orientation": "h", "y": 1.01, "yanchor": "bottom"},
         hovermode=False,
     )
     caption = f"scores over {right:.0f} at the edge" if scores[0] > right else ""

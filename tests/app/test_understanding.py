@@ -196,6 +196,18 @@ def test_a_planted_outlier_leads_and_is_drawn_though_not_in_the_sample():
     assert plot.layout["yaxis"]["range"][1] > 9
 
 
+@pytest.mark.parametrize("sampled", [False, True])
+def test_an_absurd_row_is_drawn_at_the_edge_and_leaves_room_for_the_rest(sampled):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 2)), columns=["a", "b"])
+    drawn = gaussian_stage(own(frame, 1), {}).rows
+    row = drawn[0] if sampled else np.setdiff1d(np.arange(100), drawn)[0]
+    frame.loc[row, "b"] = 100
+    plot = anomaly_scene(Anomalies(own(frame, 1)), 4, {}, ["all"]).panels["map"]
+    assert plot.marks[1].rows[0] == row
+    assert 10 < plot.marks[1].places[0, 1, 0] < plot.layout["yaxis"]["range"][1] < 20
+    assert plot.caption.startswith("1 far row at the edge")
+
+
 def test_the_threshold_can_be_changed_and_a_wrong_one_from_a_link_is_ignored():
     page = Page("Anomalies", opened("faithful").with_look(rarity=[0]))
     assert "rarer than 1 in 100." in page.text

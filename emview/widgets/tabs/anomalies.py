@@ -22,7 +22,8 @@ ODDS = (10, 20, 100, 1000, 10_000, 100_000, 1_000_000)
 SCORE_HELP = (
     "A score of 2 means that the model gives a row of so low a density once in 100, and 3 once in "
     "1,000. Read scores far above 3 as an order, not as exact odds. Blank cells count neither "
-    "way. Outliers that are alike can win a cluster of their own, and then score low."
+    "way. Skewed columns give more rare rows than chance, so look for a gap in the scores. "
+    "Outliers that are alike can win a cluster of their own, and then score low."
 )
 
 
