@@ -15,6 +15,7 @@ from emview.wording import distinct
 NOISE_NAME = "Noise"
 NO_CLUSTER = -2  # A row that was left out of a fit, or that a model cannot place.
 MOST_HISTORY_CELLS = 2_000_000
+LEAST_SHARE = 1e-300  # Spreadsheets have no numbers below about 1e-308.
 
 
 def cluster_names(names: Sequence[str]) -> list[str]:
@@ -28,6 +29,7 @@ def memberships(labels: Ints, shares: Floats | None, names: Sequence[str]) -> pd
     frame = pd.DataFrame({"cluster": np.array([*own, None, noise], dtype=object)[labels]})
     if shares is None:
         return frame
+    shares = np.where(shares < LEAST_SHARE, 0.0, shares)
     return frame.join(pd.DataFrame(shares, columns=[f"P({name})" for name in own]))
 
 

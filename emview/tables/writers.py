@@ -50,8 +50,13 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 def _guarded(cells: pd.Series) -> pd.Series:
     cells = cells.reset_index(drop=True)
-    if cells.dtype.kind in "bM" or (cells.dtype.kind == "f" and not np.isinf(cells).any()):
+    if cells.dtype.kind in "bM":
         return cells
+    if cells.dtype.kind == "f" and not np.isinf(cells).any():
+        filled = cells.dropna()
+        # Blanks make floats of whole numbers, which would go back to their owner as 68.0.
+        whole = cells.hasnans and ((filled % 1 == 0) & (filled.abs() <= EXCEL_LARGEST_WHOLE)).all()
+        return cells.astype("Int64") if whole else cells
     if cells.dtype.kind in "iu" and not (cells > EXCEL_LARGEST_WHOLE).any():
         return cells
     text = cells.astype("str")

@@ -51,6 +51,12 @@ def test_clusters_with_one_name_stay_apart():
     assert named["cluster"].fillna("").tolist() == ["Noise", "Noise (2)", ""]
 
 
+def test_a_probability_too_small_for_a_spreadsheet_is_zero():
+    shares = np.array([[1, 1.38e-321], [1, 1e-88], [np.nan, np.nan]])
+    frame = results.memberships(np.array([0, 0, results.NO_CLUSTER]), shares, ["a", "b"])
+    np.testing.assert_array_equal(frame["P(b)"], [0, 1e-88, np.nan])
+
+
 def test_rows_left_out_of_a_fit_stay_in_the_table():
     table = table_of(customers())
     frame = results.labelled_table(own_run(table, "kmeans"), ["a", "b"])

@@ -84,3 +84,13 @@ def test_there_is_no_link_to_an_upload_or_to_very_large_settings():
     upload(app, "Upload a table", "secret.csv", customers(60).to_csv(index=False).encode())
     assert "never goes into a link" in at_tab(app, "Export").caption[-1].value
     assert not app.query_params
+
+
+@pytest.mark.parametrize("digits", [1, 4])
+def test_the_apostrophe_in_a_csv_is_announced_where_it_will_appear(digits):
+    app = opened(example_run("faithful").recipe).run()
+    table = customers().assign(id=lambda frame: [f"{i:0{digits}}" for i in range(len(frame))])
+    app.sidebar.file_uploader[0].set_value(
+        ("t.csv", table.to_csv(index=False).encode(), "text/csv")
+    )
+    assert ("'007" in at_tab(app, "Export").caption[0].value) == (digits > 1)

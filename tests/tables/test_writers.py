@@ -68,3 +68,10 @@ def test_what_excel_cannot_hold_is_refused():
     for frame in (pd.DataFrame({"x": np.zeros(2**20)}), pd.DataFrame({"x": ["a" * 40_000]})):
         with pytest.raises(ValueError, match="CSV instead"):
             to_xlsx(frame)
+
+
+def test_whole_numbers_stay_whole_beside_blanks():
+    frame = pd.DataFrame(
+        {"age": [68, np.nan, -3], "x": [1, np.nan, 0.5], "far": [1e300, np.nan, 1]}
+    )
+    assert to_csv(frame).decode().split()[1:] == ["68,1.0,1e+300", ",,", "-3,0.5,1.0"]

@@ -12,7 +12,8 @@ from emview.exports.script import DATA_FILE, reading_of, script
 from emview.recipe import OWN
 from emview.results import history, history_has_parameters, is_soft, labelled_table
 from emview.runs import Run
-from emview.tables import to_csv
+from emview.tables import Table, to_csv
+from emview.tables.spelling import DIGIT_CODE
 from emview.widgets import text
 from emview.widgets.downloads import download, file_name, table_downloads
 from emview.widgets.memory import remembered
@@ -49,6 +50,9 @@ def _tables(run: Run, names: list[str]) -> None:
     if run.iterates:
         kept = "objective and parameters" if history_has_parameters(run) else "objective"
         about += f" The history has the {kept} at each step."
+    if _has_digit_codes(table):
+        about += " The CSV writes codes like 007 as '007, or Excel would drop digits. The Excel "
+        about += "file has them unchanged."
     st.markdown("**Tables**")
     st.caption(about)
     with st.container(horizontal=True):
@@ -56,6 +60,11 @@ def _tables(run: Run, names: list[str]) -> None:
         if run.iterates:
             name = file_name(table.name, "history.csv")
             download("History as CSV", lambda: to_csv(history(run, names)), name)
+
+
+def _has_digit_codes(table: Table) -> bool:
+    texts = (table.frame[name] for name, kind in table.kinds.items() if kind == "text")
+    return any(cells.astype("str").str.match(DIGIT_CODE).any() for cells in texts)
 
 
 def _page(run: Run, names: list[str]) -> None:
