@@ -81,7 +81,8 @@ def _clusters(portraits: Portraits, names: Sequence[str], weighted: bool) -> lis
         sizes.append([name, f"{found.sizes[j]:,.0f}", f"{found.shares[j]:.1%}", traits])
         means = (portraits.typical(u, found.means[j, u], found.spreads[j, u]) for u in numbers)
         commonest = (portraits.commonest(u, found.category_shares[u][j]) for u in words)
-        values.append([name, *means, *commonest])
+        # A narrow cell then breaks before the ±, and not after it.
+        values.append([name, *(mean.replace("± ", "±\u00a0") for mean in means), *commonest])
     columns = [portraits.numbers[u] for u in numbers] + [portraits.words[u] for u in words]
     note = "Means ± standard deviations, and commonest values"
     note += " in the columns that differ most." if len(columns) < len(fitted) else "."
