@@ -49,9 +49,17 @@ def as_rows(x: ArrayLike) -> NDArray[Any]:
     if rows.size == 0:
         raise ValueError("The data is empty: there is nothing to fit.")
     if rows.flags.writeable or not isinstance(x, np.ndarray):  # A DataFrame lends a live view.
-        rows = np.array(rows, order="F")
+        rows = _column_major(rows)
         rows.flags.writeable = False
     return rows
+
+
+def _column_major(rows: NDArray[Any]) -> NDArray[Any]:
+    """A copy. Transposing a little at a time stays in cache, and is several times quicker."""
+    copy = np.empty(rows.shape, rows.dtype, order="F")
+    for some in slices(len(rows), max(256, 32_768 // rows.shape[1])):
+        copy[some] = rows[some]
+    return copy
 
 
 def as_numbers(x: ArrayLike) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from emcore.arrays import Parameters
+from emcore.memory import unbuffered
 from emcore.method import Method, Trouble
 from emcore.progress import report
 from emcore.stopping import Stopping
@@ -11,6 +12,7 @@ from emcore.trace import Event, StopReason, Trace
 HISTORY_BYTES = 32_000_000  # Past this a trace keeps every 2nd, 4th, ... step and replays the rest.
 
 
+@unbuffered()
 def run(method: Method, start: Parameters, stopping: Stopping, activity: str = "Step") -> Trace:
     """Iterate from start, recording each step's parameters beside their own objective."""
     max_iter = method.default_max_iter if stopping.max_iter is None else stopping.max_iter

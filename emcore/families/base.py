@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from emcore.arrays import Floats, Ints, Parameters, slices
+from emcore.memory import whole_lines
 from emcore.method import Update
 
 # Gives the responsibilities of a sweep again, block by block, times the row weights.
@@ -113,7 +114,8 @@ class Observations(ABC):
     def blocks(self, k: int) -> list[slice]:
         """The slices in which sweeps visit the rows."""
         size = max(640, 2 * CACHE_VALUES // (self.values_per_row + 2 * k))
-        return list(slices(self.n, -(-self.n // -(-self.n // size))))  # Evenly sized.
+        even = -(-self.n // -(-self.n // size))
+        return list(slices(self.n, min(self.n, whole_lines(even))))
 
     def representatives(self, size: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
         """About `size` rows, and weights with which they stand for all.

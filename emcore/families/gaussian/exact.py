@@ -4,7 +4,6 @@ This is slower than products with features, but it keeps every digit for cluster
 and far apart, needs little memory with many columns, and handles blank cells exactly.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from emcore.arrays import Bools, Floats, Ints, slices
 from emcore.families.gaussian.moments import TINY, Moments
 from emcore.families.gaussian.structures import diagonals, from_diagonals, symmetric
+from emcore.memory import aligned_empty
 
 LOG_2PI = float(np.log(2 * np.pi))
 
@@ -23,18 +23,14 @@ class Gaussians:
         self.means, self.covariances, self.axis_aligned = means, covariances, axis_aligned
         if axis_aligned:
             self.roots = np.sqrt(diagonals(covariances))
+            self.precisions = from_diagonals(self.roots**-2)
         else:
             factors = np.asarray(np.linalg.cholesky(covariances), dtype=np.float64)
             self.roots = diagonals(factors)
             # Rows of equal size, so that the inverse is as accurate in any units.
             self.whiteners = np.linalg.inv(factors / self.roots[:, :, None]) / self.roots[:, None]
-        self.log_peaks = -0.5 * means.shape[1] * LOG_2PI - np.log(self.roots).sum(axis=1)
-
-    @cached_property
-    def precisions(self) -> Floats:
-        if self.axis_aligned:
-            return from_diagonals(self.roots**-2)
-        return self.whiteners.swapaxes(1, 2) @ self.whiteners
+            self.precisions = self.whiteners.swapaxes(1, 2) @ self.whiteners
+        self.log_peaks = -0.5 * means.shape[1] * LOG_2PI - np.add.reduce(np.log(self.roots), 1)
 
 
 class GapGroup(NamedTuple):
@@ -69,10 +65,9 @@ class Block:
 
     def __init__(self, gaussians: Gaussians, x: Floats, groups: list[GapGroup]) -> None:
         self.gaussians, self.groups = gaussians, groups
-        # (k, d, rows), in C order whatever the means' layout: `_complete` writes through a view.
-        self.differences = np.subtract(
-            np.ascontiguousarray(x.T), gaussians.means[:, :, None], order="C"
-        )
+        self.differences, self._work = aligned_empty(2, *gaussians.means.shape, len(x))
+        columns = x.T if x.strides[0] == x.itemsize else x.T.copy()
+        np.subtract(columns, gaussians.means[:, :, None], out=self.differences)  # (k, d, rows)
         self.conditionals: list[Floats] = []
         if groups:
             self.blank = np.isnan(x.T)
@@ -83,7 +78,7 @@ class Block:
     def _complete(self) -> None:
         precisions = self.gaussians.precisions
         k, _, n = self.differences.shape
-        pulls = (precisions @ self.differences).reshape(k, -1)
+        pulls = np.matmul(precisions, self.differences, out=self._work).reshape(k, -1)
         for rows, pattern, columns in self.groups:
             minors = precisions[:, columns[:, :, None], columns[:, None, :]]
             conditional = 1 / minors if columns.shape[1] == 1 else np.linalg.inv(minors)
@@ -96,9 +91,9 @@ class Block:
     def log_density(self) -> Floats:
         gaussians = self.gaussians
         if gaussians.axis_aligned:
-            white = self.differences / gaussians.roots[:, :, None]
+            white = np.divide(self.differences, gaussians.roots[:, :, None], out=self._work)
         else:
-            white = gaussians.whiteners @ self.differences
+            white = np.matmul(gaussians.whiteners, self.differences, out=self._work)
         densities: Floats = gaussians.log_peaks[:, None] - 0.5 * np.einsum(
             "kdn,kdn->kn", white, white
         )
@@ -117,7 +112,7 @@ class Block:
         shifts = self.differences @ responsibilities[:, :, None]
         shifts /= np.maximum(sizes, TINY)[:, None, None]
         self.differences -= shifts
-        weighted = self.differences * responsibilities[:, None, :]
+        weighted = np.multiply(self.differences, responsibilities[:, None, :], out=self._work)
         if self.gaussians.axis_aligned:
             variances = np.einsum("kdn,kdn->kd", weighted, self.differences)
             if self.groups:
@@ -125,7 +120,9 @@ class Block:
             scatters = from_diagonals(variances)
         else:
             scatters = weighted @ self.differences.swapaxes(1, 2)
-            scatters = symmetric(scatters + self._uncertainty(responsibilities))
+            if self.groups:
+                scatters += self._uncertainty(responsibilities)
+            scatters = symmetric(scatters)
         return Moments(sizes, self.gaussians.means + shifts[:, :, 0], scatters)
 
     def _uncertainty(self, responsibilities: Floats) -> Floats:

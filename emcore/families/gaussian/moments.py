@@ -7,6 +7,7 @@ import numpy as np
 from emcore.arrays import Floats
 from emcore.families.base import FEATURE_BYTES
 from emcore.families.gaussian.structures import from_diagonals
+from emcore.memory import aligned_empty
 
 TINY = 1e-300  # Stands in for the size of a component that has no rows, so that 0 / 0 is 0.
 
@@ -51,6 +52,7 @@ class Features:
         self.i, self.j = (np.arange(d),) * 2 if axis_aligned else np.tri(d).T.nonzero()
         self.count = 1 + d + len(self.i)
         self._halves = np.where(self.i == self.j, -0.5, -1.0)
+        self._entries = self.i * d + self.j
         self._positions = np.zeros((d, d), dtype=np.intp)
         self._positions[self.i, self.j] = np.arange(1 + d, self.count)
         self._positions[self.j, self.i] = self._positions[self.i, self.j]
@@ -71,7 +73,7 @@ class Features:
 
     def _build(self, rows: slice) -> Floats:
         d = len(self.centre)
-        features = np.empty((self.count, rows.stop - rows.start))
+        features = aligned_empty(self.count, rows.stop - rows.start)
         features[0] = 1
         z = np.subtract(self.x[rows].T, self.centre[:, None], out=features[1 : d + 1])
         if self.has_blanks:
@@ -88,9 +90,9 @@ class Features:
     def coefficients(self, means: Floats, precisions: Floats, log_peaks: Floats) -> Floats:
         """(k, features): log N = log_peak - ½ mᵀPm + (Pm)ᵀz - ½ zᵀPz, for m = mean - centre."""
         offsets = means - self.centre
-        linear = (precisions @ offsets[:, :, None])[:, :, 0]
-        constant = log_peaks - 0.5 * (linear * offsets).sum(axis=1)
-        quadratic = precisions[:, self.i, self.j] * self._halves
+        linear = np.matvec(precisions, offsets)
+        constant = log_peaks - 0.5 * np.vecdot(linear, offsets)
+        quadratic = precisions.reshape(len(means), -1).take(self._entries, axis=1) * self._halves
         return np.concatenate([constant[:, None], linear, quadratic], axis=1)
 
     def moments(self, sums: Floats) -> Moments:
@@ -101,5 +103,5 @@ class Features:
         if self.axis_aligned:
             scatters = from_diagonals(sums[:, d + 1 :] - firsts * offsets)
         else:
-            scatters = sums[:, self._positions] - outer(offsets) * sizes[:, None, None]
+            scatters = sums.take(self._positions, axis=1) - outer(offsets) * sizes[:, None, None]
         return Moments(sizes, offsets + self.centre, scatters)

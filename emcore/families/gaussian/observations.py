@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from emcore.arrays import LARGEST_VALUE, Floats, Ints, Parameters, as_shaped
 from emcore.families.base import Observations
 from emcore.families.gaussian import guard, redundancy
-from emcore.families.gaussian.exact import GapGroup, gap_groups
+from emcore.families.gaussian.exact import GapGroup, Gaussians, gap_groups
 from emcore.families.gaussian.moments import Features
 from emcore.families.gaussian.structures import Structure, diagonals, from_diagonals, symmetric
 from emcore.families.gaussian.sweep import Factored, GaussianSweep
@@ -56,6 +56,13 @@ class GaussianObservations(Observations):
             )
         self.latest: Factored | None = None
         self._gaps: dict[tuple[int, int], Gaps] = {}
+
+    def features_for(self, gaussians: Gaussians) -> Features | None:
+        """The features, if they suit these Gaussians and beat the k × d differences."""
+        if self.features is None or self.features.axis_aligned != gaussians.axis_aligned:
+            return None
+        few_columns = self.d <= max(16, 5 * len(gaussians.means))
+        return self.features if few_columns or gaussians.axis_aligned else None
 
     def sweep(self, parameters: Parameters) -> GaussianSweep:
         width = parameters["means"].shape[1]
@@ -124,7 +131,8 @@ class GaussianObservations(Observations):
         if self.structure.code in ("VVV", "EEE"):  # The same in any units.
             return self.structure.estimate(spreads, sizes, previous, 0.0)
         units = np.outer(np.sqrt(self.units), np.sqrt(self.units))
-        least = 1e-6 * float((self.floor / self.units).min())
+        clear = self.structure.axis_aligned and (diagonals(spreads) > self.rough_floor).all()
+        least = 0.0 if clear else 1e-6 * float((self.floor / self.units).min())
         return self.structure.estimate(spreads / units, sizes, previous / units, least) * units
 
     def broad(self, k: int) -> Floats:

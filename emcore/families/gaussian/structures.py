@@ -151,7 +151,7 @@ def _disjoint_pairs(d: int) -> list[np.ndarray]:
 
 
 def diagonals(matrices: Floats) -> Floats:
-    return matrices.diagonal(axis1=-2, axis2=-1)
+    return matrices.diagonal(0, -2, -1)
 
 
 def from_diagonals(values: Floats) -> Floats:

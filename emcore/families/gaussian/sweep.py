@@ -38,13 +38,12 @@ class GaussianSweep(Sweep):
     def __init__(self, data: "GaussianObservations", parameters: Parameters) -> None:
         self.data, self.parameters = data, parameters
         self.gaussians, cancellation = factored(data, *data.narrowed(parameters))
-        gaussians, features = self.gaussians, data.features
+        gaussians, features = self.gaussians, data.features_for(self.gaussians)
         self.ceiling = max(gaussians.log_peaks.tolist())
         if data.has_blanks:  # A row's density in fewer columns can be higher.
             self.ceiling = max(self.ceiling, np.maximum(-np.log(gaussians.roots), 0).sum(1).max())
         self.coefficients: Floats | None = None
-        suits = features is not None and features.axis_aligned == gaussians.axis_aligned
-        if features is not None and suits and cancellation < MOST_CANCELLATION:
+        if features is not None and cancellation < MOST_CANCELLATION:
             self.coefficients = features.coefficients(
                 gaussians.means, gaussians.precisions, gaussians.log_peaks
             )
