@@ -31,7 +31,7 @@ def test_it_opens_finished_and_plays_without_the_server(visit, url):
     assert all(address.startswith((url, "data:", "blob:")) for address in visitor.requests)
 
     visitor.context.set_offline(True)
-    page.get_by_label("Speed").select_option("4")
+    page.get_by_label("Speed").first.select_option("4")
     visitor.player(
         "(window.seen = new Set(), new MutationObserver(() => seen.add(player.position.slot))"
         ".observe(player.controls.status, {childList: true}))"
@@ -44,7 +44,7 @@ def test_it_opens_finished_and_plays_without_the_server(visit, url):
 def test_half_steps_hover_keys_and_the_curve(visit):
     visitor = visit()
     page, forward = visitor.page, visitor.page.locator(".em-forward").first
-    numbers = page.locator("[data-area=numbers]")
+    numbers = page.locator("[data-area=numbers]").first
     page.keyboard.press("Home")
     page.mouse.move(*visitor.pixel("main", 0.697, 0.460))
     expect(page.locator(".em-tip:visible")).to_contain_text("Row 1")

@@ -34,3 +34,7 @@ export function dress(button, icon, label, hint) {
   button.title = hint;
   button.setAttribute("aria-label", hint);
 }
+
+export function nextPaint() {
+  return new Promise((done) => requestAnimationFrame(() => setTimeout(done, 30)));
+}

@@ -1,5 +1,6 @@
 // Puts players into a Streamlit page. Streamlit calls this again on new data and on a new theme.
 
+import { nextPaint } from "./dom.js";
 import { Player } from "./player.js";
 
 const MOST_PARKED = 2; // Players that have left the page keep their zoom; each holds a WebGL context.
@@ -28,6 +29,8 @@ document.addEventListener("keydown", (event) => {
 
 export async function mount({ key, data, parentElement, setTriggerValue }, plotlyUrl) {
   const Plotly = await (loading ??= loadAssets(plotlyUrl));
+  // Let the players on screen reach it before those further down the page start.
+  if (parentElement.getBoundingClientRect().top > innerHeight) await nextPaint();
   const player = players.get(key) ?? new Player(Plotly);
   players.delete(key);
   players.set(key, player);

@@ -1,7 +1,7 @@
 // One Plotly figure, with tracks that change its attributes and marks drawn over it.
 
 import { NEUTRAL } from "./colours.js";
-import { element } from "./dom.js";
+import { element, nextPaint } from "./dom.js";
 import { asTraces, paint, resolve } from "./marks.js";
 import { at } from "./payload.js";
 import { Pointer } from "./pointer.js";
@@ -67,7 +67,7 @@ export class Plot {
     this.notice.textContent = missing ? "The 3-D view needs WebGL, which is switched off or missing in this browser. The other views work without it." : "";
     if (missing) return this.player.Plotly.purge(this.graph);
     // Let the flat plots reach the screen before the slow 3-D one starts.
-    if (this.solid) await new Promise((done) => requestAnimationFrame(() => setTimeout(done, 30)));
+    if (this.solid) await nextPaint();
     if (this.panel !== panel) return;
 
     const { Plotly, theme } = this.player;
