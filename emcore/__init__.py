@@ -18,6 +18,7 @@ from emcore.distances import VDM, Mahalanobis, Minkowski
 from emcore.families.binomial import Binomial
 from emcore.families.categorical import Categorical
 from emcore.families.gaussian import Gaussian
+from emcore.families.negative_binomial import NegativeBinomial
 from emcore.families.poisson import Poisson
 from emcore.families.product import Product
 from emcore.markov import HMM
@@ -45,6 +46,7 @@ __all__ = [
     "Mahalanobis",
     "Minkowski",
     "Mixture",
+    "NegativeBinomial",
     "Poisson",
     "Product",
     "Spectral",

@@ -154,9 +154,8 @@ def require_distinct_rows(x: NDArray[Any], k: int) -> None:
         if len(seen) >= k:
             return
     count = f"{len(seen)} distinct row" + "s" * (len(seen) != 1)
-    raise ValueError(
-        f"The data has only {count}, too few for {k} clusters. Choose k = {len(seen)} or fewer."
-    )
+    most = f"{len(seen)} or fewer" if len(seen) > 1 else "1"
+    raise ValueError(f"The data has only {count}, too few for {k} clusters. Choose k = {most}.")
 
 
 def slices(n: int, size: int) -> Iterator[slice]:

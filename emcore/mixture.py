@@ -76,15 +76,21 @@ class Mixture:
         method = MixtureEM(model, observations, held, as_known(known, len(rows), self.k))
         return fit_from(method, start, stopping, seed, Search)
 
-    def score(self, parameters: Parameters, x: ArrayLike) -> Scores:
+    def score(self, parameters: Mapping[str, ArrayLike], x: ArrayLike) -> Scores:
         """The density and the responsibilities of any rows. Call it on `trace.model`."""
-        return MixtureEM(self, self.family.observe(x), frozenset()).scores(parameters)
+        return MixtureEM(self, self.family.observe(x), frozenset()).scores(_arrays(parameters))
 
-    def sample(self, parameters: Parameters, n: int, seed: int = 0) -> tuple[NDArray[Any], Ints]:
+    def sample(
+        self, parameters: Mapping[str, ArrayLike], n: int, seed: int = 0
+    ) -> tuple[NDArray[Any], Ints]:
         """Draw n rows, and say which component each came from."""
-        rng = np.random.default_rng(seed)
-        labels = rng.choice(self.k, size=as_count(n, "n"), p=parameters["weights"])
-        return self.family.sample(parameters, labels, rng), labels
+        rng, arrays = np.random.default_rng(seed), _arrays(parameters)
+        labels = rng.choice(self.k, size=as_count(n, "n"), p=arrays["weights"])
+        return self.family.sample(arrays, labels, rng), labels
+
+
+def _arrays(parameters: Mapping[str, ArrayLike]) -> Parameters:
+    return {name: np.asarray(value, dtype=np.float64) for name, value in parameters.items()}
 
 
 class MixtureEM(EM):

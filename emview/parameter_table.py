@@ -9,7 +9,7 @@ import pandas as pd
 from emcore.arrays import Floats, Parameters
 
 SINGULAR = {"weights": "weight", "means": "mean", "rates": "rate", "probabilities": "P"}
-SINGULAR |= {"initial": "P first", "transitions": "to state"}
+SINGULAR |= {"dispersions": "dispersion", "initial": "P first", "transitions": "to state"}
 
 # Where a table column is stored: a parameter's name, and the index after the component's.
 Cell = tuple[str, tuple[int, ...]]

@@ -52,7 +52,7 @@ def example_run(source, method=None, data=None, **options):
 
 def method_run(method):
     """Each row of the catalog on an example that suits it."""
-    if method in ("binomial", "poisson"):
+    if method in ("binomial", "poisson", "negative_binomial"):
         return example_run("two_coins", method, {"simulate": True, "n": 60}, k=2)
     words = method in ("mixed", "categorical", "kmodes")
     return example_run("watermelon3" if words else "iris", method)

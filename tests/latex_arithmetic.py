@@ -4,6 +4,7 @@ import math
 import re
 
 import numpy as np
+from scipy.special import binom
 
 
 def evaluated(latex):
@@ -14,7 +15,7 @@ def evaluated(latex):
     code = re.sub(r"\\begin{pmatrix}(.*?)\\end{pmatrix}", matrix, latex)
     for pattern, python in (
         (r"\^\\top (M\(.*?\]\]\))\^{-1} ", r".T @ inv(\1) @ "),
-        (r"\\binom{(\d+)}{(\d+)}", r"comb(\1, \2)"),
+        (r"\\binom{(.+?)}{(\d+)}(?= \\times)", r"binom(\1, \2)"),
         (r"(\d+)!", r"factorial(\1)"),
         (r"}{", ")/("),
         (r"\\dfrac", ""),
@@ -25,5 +26,5 @@ def evaluated(latex):
         (r"\\", ""),
     ):
         code = re.sub(pattern, python, code)
-    names = vars(math) | {"M": np.array, "inv": np.linalg.inv}
+    names = vars(math) | {"M": np.array, "inv": np.linalg.inv, "binom": binom}
     return np.asarray(eval(code.replace("{", "(").replace("}", ")"), names)).item()

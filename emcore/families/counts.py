@@ -27,10 +27,27 @@ def log_factorial(counts: Floats) -> Floats:
     return _LOG_FACTORIALS.take(counts.astype(np.intp), mode="clip")
 
 
+def _stirling_series(z: Floats) -> Floats:
+    """Exact in doubles from z = 50, and to 1e-12 from 10."""
+    w = 1 / z**2
+    return (1 / 12 - (1 / 360 - (1 / 1260 - w / 1680) * w) * w) / z
+
+
+def stirling_error(z: Floats) -> Floats:
+    """log z! - (z log z - z + ½ log 2πz), for any z > 0. Small z borrow it from z + 10."""
+    small = np.minimum(z, 10)
+    far = small + 10
+    # (z + 1)(z + 2)...(z + 10), two factors at a time.
+    t = small * (small + 11)
+    factors = (t + 10) * (t + 18) * (t + 24) * (t + 28) * (t + 30)
+    shift = (far + 0.5) * np.log(far) - (small + 0.5) * np.log(small) - 10 - np.log(factors)
+    return _stirling_series(np.where(z < 10, far, z)) + np.where(z < 10, shift, 0)
+
+
 def log_peak(counts: Floats) -> Floats:
     """log Poisson(c | c) = c log c - c - log c!, by Stirling's series where that is exact."""
     c = np.maximum(counts, len(_SMALL_PEAKS))
-    series = -0.5 * np.log(2 * np.pi * c) - (1 / 12 - (1 / 360 - 1 / 1260 / c**2) / c**2) / c
+    series = -0.5 * np.log(2 * np.pi * c) - _stirling_series(c)
     return np.where(counts < c, _SMALL_PEAKS.take(counts.astype(np.intp), mode="clip"), series)
 
 

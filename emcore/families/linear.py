@@ -64,7 +64,7 @@ class LinearObservations(Observations):
 
     def __init__(self, family: Family, x: NDArray[Any], weights: Floats | None) -> None:
         super().__init__(family, x, weights)
-        (self.name,) = family.names
+        (self.name,) = family.locations
         self._kept: dict[tuple[int, int], Features] = {}
 
     @abstractmethod
@@ -185,12 +185,15 @@ class LinearSweep(Sweep):
     def absorb(self, rows: slice, responsibilities: Floats) -> None:
         self._features(rows).add_to(self.sums, responsibilities)
 
+    def counted(self) -> Floats:
+        """The sums. Responsibilities of 0 are rounded up while fitting, which must revive no 0."""
+        rounded = (self.coefficients == -np.inf) & (self.sums < EPSILON * self.data.total_weight)
+        return np.where(rounded, 0, self.sums)
+
     def estimate(self, fixed: frozenset[str], replay: Replay) -> Update:
-        data, sums = self.data, self.sums
+        data, sums = self.data, self.counted()
         if data.name in fixed:
             return Update({data.name: self.values})
-        # Responsibilities of 0 are rounded up while fitting. That must not revive a 0.
-        sums[(self.coefficients == -np.inf) & (sums < EPSILON * data.total_weight)] = 0
         empty = data.fraction(sums)[1].max(axis=1, initial=0) < EMPTY_SHARE * data.total_weight
         values = data.ratio(sums + data.prior * data.imaginary if data.prior else sums, self.values)
         values[empty] = self.values[empty]

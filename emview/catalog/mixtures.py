@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from emcore import Binomial, Categorical, Gaussian, Mixture, Poisson, Product
+from emcore import Binomial, Categorical, Gaussian, Mixture, NegativeBinomial, Poisson, Product
 from emcore.families.base import Family
 from emcore.families.gaussian.structures import Structure
 from emview.catalog.columns import count_columns, mixed_inputs, most_successes, word_inputs
@@ -128,8 +128,8 @@ def counts(dataset: Dataset) -> Several:
         choices={name: name for name in whole},
         applies=lambda _: bool(whole),
         more=True,
-        help="These get a Poisson distribution. Other numbers get a Gaussian, and words and "
-        "yes/no columns a categorical one.",
+        help="These get a negative binomial distribution: a Poisson that may vary more. Other "
+        "numbers get a Gaussian, and words and yes/no columns a categorical one.",
     )
 
 
@@ -145,7 +145,7 @@ def mixed(inputs: Inputs, options: Values) -> Product:
     if measures := [j for j in inputs.numeric if j not in tallies]:
         parts.append((gaussian(inputs, options), measures))
     if tallies:
-        parts.append((Poisson(options["prior"]), tallies))
+        parts.append((NegativeBinomial(options["prior"]), tallies))
     if words := list(range(len(inputs.numeric), len(inputs.columns))):
         parts.append((categorical(inputs, options), words))
     return Product(parts)
@@ -186,6 +186,15 @@ MIXTURES: dict[str, MixtureEntry] = {
         inputs=lambda table, _: numbers_of(table),
         family=lambda _, options: Poisson(options["prior"]),
     ),
+    "negative_binomial": MixtureEntry(
+        name="Negative binomial mixture",
+        summary="For counts that vary widely, such as orders or visits: each cluster has its own "
+        "rate and spread.",
+        view="mixture",
+        options=mixture_options,
+        inputs=lambda table, _: numbers_of(table),
+        family=lambda _, options: NegativeBinomial(options["prior"]),
+    ),
     "categorical": MixtureEntry(
         name="Categorical mixture",
         summary="For words and ratings: each cluster has its own odds for every answer.",
@@ -214,3 +223,10 @@ def proposed_method(table: Table) -> str:
 
     families = {family(name) for name in table.features} or {"gaussian"}
     return families.pop() if len(families) == 1 else "mixed"
+
+
+def suitable_methods(table: Table) -> list[str]:
+    """The proposed mixture, and any that only a fit can tell from it: a Poisson mixture explains
+    counts that vary widely by false clusters."""
+    method = proposed_method(table)
+    return [method, "negative_binomial"] if method == "poisson" else [method]

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from emcore import Binomial, Categorical, Gaussian, Mixture, Poisson, Product
+from emcore import Binomial, Categorical, Gaussian, Mixture, NegativeBinomial, Poisson, Product
 from emcore.arrays import LARGEST_VALUE, Floats
 from emcore.distances import Linear
 from emcore.families.base import Family
@@ -31,6 +31,7 @@ FAMILIES: dict[str, tuple[type[Family], dict[str, Any]]] = {
     ),
     "binomial": (Binomial, {"trials": (int,), "prior": NUMBER}),
     "poisson": (Poisson, {"prior": NUMBER}),
+    "negative_binomial": (NegativeBinomial, {"prior": NUMBER}),
     "categorical": (Categorical, {"prior": NUMBER}),
 }
 

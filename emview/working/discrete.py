@@ -112,10 +112,46 @@ class PoissonPart(DiscretePart):
         return fraction(r"\lambda^x \exp(-\lambda)", "x!")
 
     def factors(self, i: int, j: int) -> list[str]:
+        return [_poisson(x, rate) for x, rate in self.cells(i, j)]
+
+
+class DispersedPart(PoissonPart):
+    """The negative binomial. Its rate is the Poisson's, and its dispersion has no formula."""
+
+    def law(self) -> str:
+        return _negative_binomial("x", r"\lambda", r"\alpha")
+
+    def factors(self, i: int, j: int) -> list[str]:
+        filled = ~np.isnan(self.piece.data.x[i])
+        spreads = map(self.write.factor, self.piece.before["dispersions"][j, filled])
         return [
-            fraction(rf"{rate}^{{{x}}}{TIMES}\exp(-{rate})", f"{x}!")
-            for x, rate in self.cells(i, j)
+            _poisson(x, rate) if spread == "0" else _negative_binomial(str(x), rate, spread)
+            for (x, rate), spread in zip(self.cells(i, j), spreads, strict=True)
         ]
+
+    def quantities(self) -> dict[str, Quantity]:
+        quantity = Quantity("Dispersion", self.dispersion, [(self.axis, self.labels)])
+        return super().quantities() | {self.piece.names["dispersions"]: quantity}
+
+    def dispersion(self, j: int, entry: int) -> Working:
+        left = indexed(r"\alpha", j, *[entry] * (len(self.labels) > 1))
+        result = self.write.number(self.piece.after["dispersions"][j, entry])
+        reason = (
+            "The M-step searches for the α that makes the component's rows likeliest. Their "
+            "variance is then λ + α λ², so 0 is a Poisson."
+        )
+        kept = self.sums.kept(self.piece.names["dispersions"], j, left, result)
+        return kept or stated(left, result, reason)
+
+
+def _poisson(x: int, rate: str) -> str:
+    return fraction(rf"{rate}^{{{x}}}{TIMES}\exp(-{rate})", f"{x}!")
+
+
+def _negative_binomial(x: str, rate: str, spread: str) -> str:
+    excess, r = f"{spread}{TIMES}{rate}", fraction("1", spread)
+    odds = fraction(f"({excess})^{{{x}}}", f"(1 + {excess})^{{{x} + {r}}}")
+    return rf"\binom{{{x} + {r} - 1}}{{{x}}}{TIMES}{odds}"
 
 
 class CategoricalPart(DiscretePart):

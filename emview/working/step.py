@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from emcore import Binomial, Categorical, Gaussian, Poisson
+from emcore import Binomial, Categorical, Gaussian, NegativeBinomial, Poisson
 from emcore.working import HandStep
 from emview import parameter_table
 from emview.runs import Run
-from emview.working.discrete import BinomialPart, CategoricalPart, PoissonPart
+from emview.working.discrete import BinomialPart, CategoricalPart, DispersedPart, PoissonPart
 from emview.working.gaussian import GaussianPart
 from emview.working.notation import TIMES, Equation, Notation, Working, fraction, indexed
 from emview.working.part import Part, Quantity, Sums
@@ -16,6 +16,7 @@ PARTS: dict[type, type[Part]] = {
     Gaussian: GaussianPart,
     Binomial: BinomialPart,
     Poisson: PoissonPart,
+    NegativeBinomial: DispersedPart,
     Categorical: CategoricalPart,
 }
 ROW = "Row"  # The axis that is typed instead of picked from a list.

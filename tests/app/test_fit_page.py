@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from scipy.stats import multivariate_normal
+from sklearn.metrics import adjusted_rand_score
 from streamlit.testing.v1 import AppTest
 
 from emcore import synthesis
@@ -131,6 +132,23 @@ def test_an_upload_opens_with_the_k_that_suits_it(data):
 )
 def test_the_family_is_proposed_from_the_columns(data, name, method):
     assert proposed_method(from_frame(data(name), name)) == method
+
+
+@pytest.mark.parametrize(
+    ("measures", "shape", "method"),
+    [(3, 2, "mixed"), (0, 4, "negative_binomial"), (0, 1e9, "poisson")],
+)
+def test_counts_that_vary_widely_make_no_false_clusters(measures, shape, method):
+    rng = np.random.default_rng(0)
+    segments = rng.integers(3, size=1500)
+    rates = np.array([[1, 30, 2], [25, 2, 1], [2, 2, 30]])[segments]
+    counts = rng.poisson(rates * rng.gamma(shape, 1 / shape, rates.shape))
+    sizes = rng.normal(6 * np.eye(3)[segments, :measures])
+    frame = pd.DataFrame(counts).add_prefix("orders").join(pd.DataFrame(sizes).add_prefix("size"))
+    dataset = Dataset(from_frame(frame, "customers"))
+    recipe = first_recipe(dataset)
+    assert (recipe.method, recipe.options) == (method, {"k": 3})
+    assert adjusted_rand_score(segments, runs.fit(recipe, dataset).labels) > 0.95
 
 
 def test_the_coin_examples_give_the_printed_answers():

@@ -33,6 +33,7 @@ def table(blanks=False):
             "tally": rng.binomial(6, 0.2 + 0.5 * group),
             "more": rng.binomial(6, 0.5, 24),
             "word": rng.choice(["x", "y", "z"], 24),
+            "wide": rng.negative_binomial(2, 0.2, 24),
         }
     )
     frame = frame.mask(rng.random(frame.shape) < 0.15 * blanks)
@@ -64,6 +65,7 @@ CASES = [
         for columns, method in (
             ("tally more w", "binomial"),
             ("tally more", "poisson"),
+            ("tally wide w", "negative_binomial"),
             ("word tally", "categorical"),
         )
     ),

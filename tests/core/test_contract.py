@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from emcore import Gaussian, Mixture
+from emcore import Gaussian, Mixture, NegativeBinomial
 from emcore.families.binomial import Binomial
 from emcore.families.categorical import Categorical
 from emcore.families.poisson import Poisson
@@ -31,6 +31,10 @@ FAMILIES = {
     "huge binomial": (Binomial(10**9), {"probabilities": [[0.2], [0.20005]]}),
     "poisson": (Poisson(), {"rates": [[1, 9], [8, 3]]}),
     "huge poisson": (Poisson(), {"rates": [[1e10, 2], [1.00004e10, 5]]}),
+    "negative binomial": (
+        NegativeBinomial(),
+        {"rates": [[1, 40], [15, 3]], "dispersions": [[0.4, 0.1], [0.2, 0.3]]},
+    ),
     "categorical": (WORDS, {"probabilities": WORD_ODDS}),
     "many symbols": (
         Categorical([range(12)] * 3),
