@@ -24,6 +24,7 @@ run = None
 with st.container(), showing_progress():
     try:
         run = FIT.run()
+        FIT.keep_names(run)
     except ValueError as problem:
         text.error(problem)
 

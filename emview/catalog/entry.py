@@ -49,7 +49,7 @@ STARTS = {
     "random_rows": "Random rows",
     "random_responsibilities": "Random responsibilities",
     "rows": "Chosen rows",
-    "values": "Typed or dragged values",
+    "values": "Given values",
 }
 
 STOP_RULES = {"objective": "Objective", "parameters": "Parameters", "q": "Q function"}

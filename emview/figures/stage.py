@@ -107,6 +107,9 @@ def stage_for(
         caption = f"{len(rows):,} of {n:,} rows drawn; the fit uses all"
     elif len(rows) < n:
         caption = f"{n - len(rows):,} with blanks here not drawn; the fit uses all rows"
+    if titles[0].startswith("principal axis") and len(columns) < len(inputs.columns):
+        drawn = f"{len(usable)} of {len(inputs.columns)} columns"
+        caption = f"{drawn}, {caption}" if len(visible) < n else caption or f"{drawn} drawn"
     return Stage(inputs, columns, projection, titles, rows, places.T, ranges, caption)
 
 

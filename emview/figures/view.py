@@ -57,11 +57,12 @@ class View(ABC):
     def quartered(self, panels: Sequence[Plot | Table], timeline: Timeline) -> Scene:
         """The usual arrangement: the main picture and a second one, over two low panels."""
         titles = [] if self.stage is None else self.stage.titles
+        table_pixels = 50 + 22 * min(max(self.run.k, 4), 6)  # Up to six clusters need no scrolling.
         return Scene(
             dict(zip(("main", "side", "curve", "numbers"), panels, strict=True)),
             ["main side", "curve numbers"],
             "minmax(0, 11fr) minmax(0, 9fr)",
-            "minmax(0, 1fr) max(138px, 24%)",
+            f"minmax(0, 1fr) max({table_pixels}px, 24%)",
             timeline,
             self.names,
             view=repr([self.run.dataset.key, titles]),

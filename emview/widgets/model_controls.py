@@ -71,7 +71,8 @@ def start_controls(run: Run | None, workspace: Workspace = FIT) -> None:
             default=None,
             choices=names,
             help="Where the fit begins. “Best of several” tries many starts briefly and "
-            "plays the winner from its step 0.",
+            "plays the winner from its step 0. It passes over a slightly likelier fit that rests "
+            "on a cluster of very few rows. “Given values” are typed, dragged or from Choose.",
         )
         control(chooser, shown, choose, prefix)
         if shown == "rows":

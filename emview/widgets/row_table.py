@@ -17,10 +17,13 @@ def rows_that_fit(columns: int) -> int:
     return min(MOST_ROWS, MOST_CELLS // columns)
 
 
-def row_table(frame: pd.DataFrame, own: int, names: Sequence[str], height: int = 390) -> None:
-    """frame: `own` columns of the user's, then the cluster and other results, which show first."""
+def row_table(
+    frame: pd.DataFrame, own: int, names: Sequence[str], height: int = 390, ids: Sequence[str] = ()
+) -> None:
+    """frame: `own` columns of the user's, then the cluster and other results. The cluster shows
+    first, then the ids, then the other results."""
     cluster, *results = frame.columns[own:]
-    shown = frame[[cluster, *results, *frame.columns[:own]]]
+    shown = frame[[cluster, *ids, *results, *frame.columns[:own].drop(ids)]]
     mixed = [name for name, cells in shown.items() if cells.dtype == object]
     shown = shown.astype(dict.fromkeys(mixed, "str"))
     shown[cluster] = [[name] if isinstance(name, str) else [] for name in frame[cluster]]
@@ -30,7 +33,7 @@ def row_table(frame: pd.DataFrame, own: int, names: Sequence[str], height: int =
         0: st.column_config.NumberColumn("row", format="%d"),
         1: st.column_config.MultiselectColumn(options=cluster_names(names), color=colours),
     }
-    for position, name in enumerate(results, start=2):
+    for position, name in enumerate(results, start=2 + len(ids)):
         if shown[name].dtype.kind == "f":
             config[position] = st.column_config.NumberColumn(format="%.3f")
     st.dataframe(

@@ -8,6 +8,7 @@ import streamlit as st
 
 from emview import changes, links, runs
 from emview.catalog import CATALOG, Entry
+from emview.naming import Named
 from emview.recipe import OWN, Recipe, fingerprint
 from emview.runs import Run
 from emview.sources import SOURCES, Dataset, Source, watermelon
@@ -63,6 +64,7 @@ class Workspace:
         before = st.session_state.get(f"{self.name} recipe")
         if before is not None and before.fit_key != recipe.fit_key and before.names == recipe.names:
             named = st.session_state.setdefault(f"{self.name} names", {})
+            named.pop(before.fit_key, None)
             if before.names:
                 named[before.fit_key] = before.names
             recipe = replace(recipe, names=named.get(recipe.fit_key, []))
@@ -102,6 +104,17 @@ class Workspace:
             lambda: runs.fit(recipe, dataset, entry),
             keep=room_for(20 * dataset.table.frame.size, 3),
         )
+
+    def keep_names(self, run: Run) -> None:
+        """Give the current result the names of the last named one, where clusters are the same."""
+        last: Named | None = st.session_state.get(f"{self.name} named")
+        if names := self.recipe.names:
+            st.session_state[f"{self.name} named"] = Named.of(run, names)
+        elif last and last.key == run.key:  # The names were cleared.
+            del st.session_state[f"{self.name} named"]
+        elif last and (names := last.carried_to(run)):
+            self.set(replace(self.recipe, names=names))
+            st.rerun()  # So that the address has them too.
 
     def follow_address(self) -> None:
         """Take the recipe from the address if that is new, and otherwise put it there."""

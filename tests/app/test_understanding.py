@@ -71,7 +71,7 @@ class Page:
 
 @pytest.mark.parametrize("method", CATALOG)
 def test_profiles_agree_with_pandas_for_every_method(method):
-    source = {"binomial": "two_coins", "poisson": "two_coins"}.get(method, "watermelon3")
+    source = "two_coins" if method.endswith(("binomial", "poisson")) else "watermelon3"
     run = example(source, method)
     portraits, frame = portraits_of(run), run.dataset.table.frame.iloc[run.inputs.table_rows]
     means = frame[portraits.numbers].groupby(run.labels).mean().reindex(range(run.k))
@@ -119,6 +119,22 @@ def test_names_are_kept_told_apart_and_cleared():
         "Cluster 2",
         "Cluster 3",
     ]
+
+
+def test_names_follow_their_rows_into_another_fit():
+    page = Page("Clusters", opened("iris"))
+    setosa = int(example("iris").labels[0])
+    page.rename(setosa, "setosa")
+    page.rename((setosa + 1) % 3, "one of the others")
+    page.app.number_input(key="fit-model-k").set_value(2)
+    page.run()
+    names = [box.value for box in page.app.main.text_input]
+    now = runs.fit(page.app.session_state["fit recipe"], example("iris").dataset).labels[0]
+    assert (names[now], names[1 - now]) == ("setosa", f"Cluster {2 - now}")
+    assert page.rename(now, "") == []
+    page.app.number_input(key="fit-model-k").set_value(3)
+    page.run()
+    assert "one of the others" in page.app.session_state["fit recipe"].names
 
 
 def test_many_clusters_come_a_page_at_a_time():

@@ -32,7 +32,8 @@ def show(run: Run) -> None:
     own = len(table.kinds)
     first = rows[: rows_that_fit(own + 1 + run.k * run.iterates)]
     added = row_results(run, names, first)
-    row_table(beside(table.original().iloc[added.index], added), own, names)
+    shown = beside(table.original().iloc[added.index], added)
+    row_table(shown, own, names, ids=table.columns("id")[:1])
     count = counted(len(rows), "row")
     notes = [f"{count}." if len(first) == len(rows) else f"The first {len(first):,} of {count}."]
     if added.shape[1] > 1:
