@@ -109,7 +109,8 @@ def stage_for(
         caption = f"{n - len(rows):,} with blanks here not drawn; the fit uses all rows"
     if titles[0].startswith("principal axis") and len(columns) < len(inputs.columns):
         drawn = f"{len(usable)} of {len(inputs.columns)} columns"
-        caption = f"{drawn}, {caption}" if len(visible) < n else caption or f"{drawn} drawn"
+        sampled = f"{drawn}, {len(rows):,} rows drawn; the fit uses all"
+        caption = sampled if len(rows) < n else f"{drawn} drawn; the fit uses all"
     return Stage(inputs, columns, projection, titles, rows, places.T, ranges, caption)
 
 

@@ -47,7 +47,7 @@ def layout(x: Figure | None = None, y: Figure | None = None, **settings: Any) ->
 def layout_3d(x: str, y: str, z: str, ranges: list[Any]) -> Figure:
     axes = {
         f"{name}axis": {
-            "title": {"text": plain(title, 20), "font": {"size": 11}},
+            "title": {"text": plain(title, 24), "font": {"size": 11}},
             "range": limits,
             "gridcolor": NEUTRAL,  # WebGL loses a translucent grid.
             "zeroline": False,

@@ -129,3 +129,21 @@ def test_column_names_stay_text(visit, url, iris):
         main = visitor.page.get_by_test_id("stMain")
         assert main.locator("img, .katex-error, a[*|href*=':9/'], a[href*=example]").count() == 0
     assert all(address.startswith((url, "data:", "blob:")) for address in visitor.requests)
+
+
+def test_a_typed_starting_value_is_applied(visit):
+    visitor = visit()
+    visitor.choose("Start", "Given values")
+    visitor.click("Starting values")
+    grid = visitor.page.get_by_role("dialog").locator("canvas").first.bounding_box()
+    visitor.page.mouse.click(grid["x"] + 0.36 * grid["width"], grid["y"] + 52)
+    for keys in ("", "0", ".3"):  # The first key opens the cell's editor.
+        visitor.page.keyboard.type(keys)
+        visitor.settle()
+    visitor.page.keyboard.press("Enter")
+    visitor.settle()
+    visitor.click("Apply")
+    visitor.player("player.root.focus()")
+    visitor.page.keyboard.press("Home")
+    first = visitor.page.locator("[data-area=numbers] tbody tr").first
+    expect(first.locator("td").nth(3)).to_have_text("0.300")

@@ -75,7 +75,7 @@ export class Player {
       box.node.style.order = order;
       box.node.classList.toggle("em-short", panel.short);
       box.title.textContent = panel.title;
-      const hint = panel.marks?.some((mark) => mark.draggable) && "drag a ◇ to move a start";
+      const hint = panel.marks?.some((mark) => mark.draggable) && "drag a ◇ to refit";
       box.caption.textContent = [panel.caption, hint].filter(Boolean).join("; ");
       box.title.parentNode.title = [panel.title, box.caption.textContent].filter(Boolean).join(": ");
       return [box.view, panel];
