@@ -14,6 +14,7 @@ from emcore.arrays import Floats, Parameters
 from emcore.families.base import Family
 from emcore.families.binomial import Binomial
 from emcore.families.categorical import Categorical
+from emcore.families.negative_binomial import NegativeBinomial
 from emcore.families.poisson import Poisson
 from emcore.families.product import Product
 
@@ -94,6 +95,7 @@ def run() -> Iterator[Result]:
             normal | {"rates": rates, "probabilities": odds},
         ),
         ("4 Poisson near 10¹²", Poisson(), {"rates": 1e12 + 1e5 * rates}),
+        ("4 negative binomial", NegativeBinomial(), {"rates": rates, "dispersions": rates / 40}),
         ("1 of 10,000 symbols", many, {"probabilities": rare}),
     ]:
         for n in SIZES:

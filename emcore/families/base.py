@@ -22,6 +22,9 @@ from emcore.method import Update
 Replay = Callable[[], Iterable[tuple[slice, Floats]]]
 
 CACHE_VALUES = 100_000  # Floats that a block may touch and still sit in a core's own cache.
+# OpenBLAS shares a matrix product of more multiplications between cores. Moving the block from one
+# cache to another then costs more than the second core saves.
+ONE_CORE_PRODUCTS = 510_000
 FEATURE_BYTES = 12_000_000  # Larger sets of features are rebuilt block by block instead of kept.
 EMPTY_SHARE = 1e-10  # A component with a smaller share of the data is empty.
 
@@ -113,7 +116,8 @@ class Observations(ABC):
 
     def blocks(self, k: int) -> list[slice]:
         """The slices in which sweeps visit the rows."""
-        size = max(640, 2 * CACHE_VALUES // (self.values_per_row + 2 * k))
+        cached = 2 * CACHE_VALUES // (self.values_per_row + 2 * k)
+        size = max(496, min(cached, ONE_CORE_PRODUCTS // max(1, self.values_per_row * k)))
         even = -(-self.n // -(-self.n // size))
         return list(slices(self.n, min(self.n, whole_lines(even))))
 

@@ -191,7 +191,11 @@ def davies_bouldin(
 ) -> float:
     """The usual Davies-Bouldin index: scatter is the mean distance to the centre. Lower is best."""
     clusters = _clusters(x, labels, distance, reference)
-    lengths = pairwise(np.zeros_like(clusters.points[:1]), clusters.offsets(), clusters.p)[0]
+    offsets = clusters.offsets()
+    if clusters.p == 2:
+        lengths = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+    else:
+        lengths = pairwise(np.zeros_like(offsets[:1]), offsets, clusters.p)[0]
     return _worst_overlaps(clusters, np.bincount(clusters.codes, lengths) / clusters.sizes)
 
 
