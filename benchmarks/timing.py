@@ -22,7 +22,7 @@ class Result:
         return f"| {self.case} | {self.measured} | {self.target} | {verdict} |"
 
 
-def fastest(*jobs: Job, seconds: float = 0.8, most_rounds: int = 9) -> list[float]:
+def fastest(*jobs: Job, seconds: float = 2, most_rounds: int = 50) -> list[float]:
     """Each job's best time. They take turns, so that a busy moment hurts all alike."""
     best, began = [float("inf")] * len(jobs), time.perf_counter()
     for round_ in range(most_rounds):
