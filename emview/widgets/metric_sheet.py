@@ -100,7 +100,7 @@ def _group(
         for measure in measures:
             reading = readings[measure]
             if measure.name not in undefined:
-                digits = wording.number(reading.value, 7, max(1, abs(reading.value)))
+                digits = wording.number(reading.value, 7, 1)
                 reading = replace(reading, note=f"More precisely, {digits}. {reading.note}")
             show_reading(measure, reading)
     for reason in reasons:

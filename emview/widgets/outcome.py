@@ -82,7 +82,7 @@ def reading_of(run: Run, measure: Measure) -> Reading:
 
 
 def show_reading(measure: Measure, reading: Reading) -> None:
-    scale = max(1, abs(reading.value))
+    scale = reading.value if reading.value >= 100 else 1
     shown = "undefined" if math.isnan(reading.value) else wording.number(reading.value, 4, scale)
     label = measure.name + " (sample)" * ("sample of" in reading.note)
     st.metric(label, shown, help=f"{measure.help} {text.escaped(reading.note)}", width="content")
@@ -111,6 +111,4 @@ def headline_metrics(run: Run) -> None:
             st.metric(name, wording.score(run.trace.objective[-1]), width="content")
         measures = [SILHOUETTE] * bool(run.inputs.numeric)
         for measure in measures + [ADJUSTED_RAND] * (run.inputs.labels is not None):
-            reading = reading_of(run, measure)
-            if not math.isnan(reading.value):  # The Metrics tab says why one is undefined.
-                show_reading(measure, reading)
+            show_reading(measure, reading_of(run, measure))

@@ -23,7 +23,7 @@ def row_table(
     """frame: `own` columns of the user's, then the cluster and other results. The cluster shows
     first, then the ids, then the other results."""
     cluster, *results = frame.columns[own:]
-    shown = frame[[cluster, *ids, *results, *frame.columns[:own].drop(ids)]]
+    shown = frame[[cluster, *ids, *results, *frame.columns[:own].drop([*ids])]]
     mixed = [name for name, cells in shown.items() if cells.dtype == object]
     shown = shown.astype(dict.fromkeys(mixed, "str"))
     shown[cluster] = [[name] if isinstance(name, str) else [] for name in frame[cluster]]
