@@ -44,8 +44,8 @@ class _Clusters:
 
     def offsets(self) -> Floats:
         """Each point less the centre of its cluster."""
-        offsets: Floats = self.points - self.centres.repeat(self.sizes, axis=0)
-        return offsets
+        offsets = self.centres.repeat(self.sizes, axis=0)
+        return np.subtract(self.points, offsets, out=offsets)
 
     def members(self) -> Iterator[Floats]:
         return (self.points[a:b] for a, b in zip(self.ends - self.sizes, self.ends, strict=True))
@@ -237,10 +237,12 @@ def _worst_overlaps(clusters: _Clusters, scatters: Floats) -> float:
 def calinski_harabasz(x: ArrayLike, labels: ArrayLike) -> float:
     """(between / (k - 1)) / (within / (n - k)), of sums of squares. Higher is better."""
     clusters = _clusters(x, labels, None, None)
-    n, k, points = len(clusters.rows), len(clusters.sizes), clusters.points
-    within = np.square(clusters.offsets()).sum()
+    n, k = len(clusters.rows), len(clusters.sizes)
+    offsets = clusters.offsets()
+    within = np.square(offsets, out=offsets).sum()
     # Compared directly, since rounding in the centres leaves identical rows a tiny spread.
     if within == 0 or all((members == members[0]).all() for members in clusters.members()):
         raise Undefined("The rows within each cluster are identical, so no cluster has a spread.")
-    between = clusters.sizes @ np.square(clusters.centres - points.mean(axis=0)).sum(axis=1)
+    middle = clusters.sizes @ clusters.centres / n
+    between = clusters.sizes @ np.square(clusters.centres - middle).sum(axis=1)
     return float(between / (k - 1) / (within / (n - k)))
