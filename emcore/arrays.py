@@ -36,6 +36,8 @@ def is_blank(value: Any) -> bool:
 def as_rows(x: ArrayLike) -> NDArray[Any]:
     """Return x as a read-only (n, d) array of any type. A writeable array is copied, so that
     editing it later cannot change a finished fit."""
+    if isinstance(x, np.ma.MaskedArray):  # Masked cells are blanks.
+        x = np.ma.filled(x.astype(np.float64 if x.dtype.kind in "biuf" else object), np.nan)
     try:
         rows = np.asarray(x)
         if rows.dtype.kind == "U" and not isinstance(x, np.ndarray):

@@ -96,12 +96,12 @@ def fewest_rows(method: EM) -> float:
 def on_one_value(method: EM, parameters: Parameters) -> bool:
     """Whether a component is narrower than the rounding of a column, such as a rating.
 
-    Over nine tenths of it then sit on one value, and its density there overstates the probability.
+    Most of it then sits on one value, and its densities at the possible values add up to over 1.07.
     A shared covariance can do this without ever falling to the floor that fitting guards.
     """
     for part, names in _free_spreads(method):
         variances = diagonals(part.narrowed(names.own(parameters))[1])
-        rounding = part.floor / FLOOR_SHARE / 12  # step² / 12
+        rounding = part.floor / FLOOR_SHARE / 6  # step² / 6
         # A column that is nearly constant throughout is as narrow in every model.
         if (variances < np.minimum(rounding, part.variances / 2)).any():
             return True

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any, Literal
 
 from emcore.arrays import Floats, Ints, Parameters
@@ -64,7 +65,7 @@ class Trace:
 
     def state(self, step: int = -1) -> Parameters:
         """The method's own parameters at a step, private ones included. Do not edit them."""
-        if not -len(self.objective) <= step <= self.n_steps:
+        if not (isinstance(step, Integral) and -len(self.objective) <= step <= self.n_steps):
             raise ValueError(f"There is no step {step}: this run has steps 0 to {self.n_steps}.")
         step %= len(self.objective)
         nearest = step if step in self.kept else max(at for at in self.kept if at < step)

@@ -7,7 +7,7 @@ from typing import Any
 
 from emview.catalog import Entry
 from emview.catalog.entry import K
-from emview.catalog.mixtures import suitable_methods
+from emview.catalog.mixtures import suitable_models
 from emview.recipe import Recipe
 from emview.sources import Dataset, Preset
 
@@ -30,10 +30,10 @@ def with_new_values(
         recipe = without_listed_start(recipe.with_options(**after.presets[0].options))
         if recipe.method == before.presets[0].method != after.presets[0].method:
             recipe = replace(recipe.restarted(), method=after.presets[0].method)
-    if before.table.roles != after.table.roles and recipe.method in suitable_methods(before.table):
-        methods = suitable_methods(after.table)
-        if recipe.method not in methods:
-            recipe = replace(recipe.restarted(), method=methods[0])
+    if before.table.roles != after.table.roles:
+        suited, suits = (list(dict(suitable_models(data.table))) for data in (before, after))
+        if recipe.method in suited and recipe.method not in suits:
+            recipe = replace(recipe.restarted(), method=suits[0])
     if before.table.features != after.table.features:
         return replace(without_listed_start(recipe), look={})
     lost_rows = len(after.table.frame) <= max(recipe.start.get("rows", [-1]))

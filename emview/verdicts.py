@@ -51,10 +51,14 @@ def offered(cells: Sequence[Cell], criterion: Criterion) -> list[Cell]:
 def _elbow_leads(cells: Sequence[Cell], advice: Recommendation) -> bool:
     """Whether the lowest score says less than the elbow: it never turned, or it lies well beyond
     the number of separate clusters that ICL sees."""
-    if advice.elbow is None:
-        return False
-    k = advice.elbow.cell.k
-    return advice.at_edge or (advice.best.k >= k + 2 and recommend(cells, "icl").best.k == k)
+    return advice.elbow is not None and (advice.at_edge or fits_shapes(cells, advice))
+
+
+def fits_shapes(cells: Sequence[Cell], advice: Recommendation) -> bool:
+    """Whether the best fit has well more components than the clusters at the elbow, which are also
+    the separate clusters that ICL sees."""
+    k = advice.elbow.cell.k if advice.elbow else advice.best.k
+    return advice.best.k >= k + 2 and recommend(cells, "icl").best.k == k
 
 
 def _fewer_may_do(advice: Recommendation, criterion: Criterion) -> Elbow | None:

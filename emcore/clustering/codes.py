@@ -5,17 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from emcore.arrays import Ints
+from emcore.arrays import Ints, is_blank
 
 
 class Coded(NamedTuple):
     codes: Ints  # Positions in `levels`, and -1 for a blank.
     levels: list[Any]
-
-
-def is_blank(value: Any) -> bool:
-    same = value == value  # False for NaN and NaT; neither true nor false for pandas' NA.
-    return value is None or not (isinstance(same, bool | np.bool_) and same)
 
 
 def coded(column: NDArray[Any]) -> Coded:
@@ -30,14 +25,17 @@ def coded(column: NDArray[Any]) -> Coded:
 
 
 def as_classes(labels: ArrayLike | None, n: int, user: str) -> Coded:
-    """Check the labels that `user` learns from. None, NaN and an integer -1 mean unknown."""
+    """Check the labels that `user` learns from. None and NaN mean unknown, and so does an integer
+    -1 unless the classes are -1 and +1."""
     if labels is None:
         raise ValueError(f"{user} learns from labels. Choose a label column.")
     column = np.array(labels, dtype=object)
     if column.shape not in ((n,), (n, 1)):
         raise ValueError(f"There must be one label for each of the {n} rows, not {column.size}.")
     codes, levels = coded(column.ravel())
-    known = np.array([not (isinstance(v, int | np.integer) and v == -1) for v in levels] + [False])
+    signs = set(levels) == {-1, 1}
+    unknown = [isinstance(v, int | np.integer) and v == -1 and not signs for v in levels]
+    known = ~np.array([*unknown, True])
     if not known.any():
         raise ValueError(f"{user} learns from labels, but every label is blank.")
     positions = np.where(known, known.cumsum() - 1, -1)

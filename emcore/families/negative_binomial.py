@@ -23,6 +23,8 @@ from emcore.families.symbols import BLANK
 from emcore.method import Update
 
 MOST_DISPERSION = 1e12
+# With more, a component of zeros would also explain the odd huge count, and so claim its row.
+MOST_ESTIMATED = 20.0
 LARGEST_LADDER = 500
 PROBE = 1e-3  # The spacing of the points from which a slope and a curvature are read.
 MOST_NEWTON_STEPS = 40
@@ -175,18 +177,19 @@ class DispersedSweep(LinearSweep):
             table = data.table(rates, dispersions)
             return data.by_columns(held * np.where(table == -np.inf, 0, table))
 
-        u = np.log1p(self.dispersions * rates)
-        low, high = np.zeros(u.shape), np.log1p(MOST_DISPERSION * scale)
+        top = np.log1p(MOST_ESTIMATED * scale)
+        u, low, high = np.minimum(np.log1p(self.dispersions * rates), top), np.zeros(top.shape), top
         offsets = PROBE * np.arange(-1, 2)[:, None, None]
         for _ in range(MOST_NEWTON_STEPS):
             at = np.maximum(u, PROBE)
             below, here, above = q(np.expm1(at + offsets) / scale)
             slope, bend = (above - below) / 2, np.minimum(above - 2 * here + below, -1e-200)
             low, high = np.where(slope > 0, np.minimum(at, high), low), np.where(slope > 0, high, u)
-            aim = np.maximum(at + np.clip(-PROBE * slope / bend, -2, 2), 0)
+            aim = np.clip(at + np.clip(-PROBE * slope / bend, -2, 2), 0, top)
             before, u = u, np.where((low <= aim) & (aim <= high), aim, (low + high) / 2)
             if np.abs(u - before).max() < 10 * PROBE:
                 break
-        found = np.minimum(np.expm1(u) / scale, MOST_DISPERSION)
+        found = np.minimum(np.expm1(u) / scale, MOST_ESTIMATED)
         new, old = q(np.stack([found, self.dispersions]))
-        return np.where((new >= old) & (rates > 0) & (new < 0), found, self.dispersions)
+        found[data.by_columns(held * data.counts) < EPSILON * data.by_columns(held)] = 0  # All 0.
+        return np.where((new >= old) & data.by_columns(held).astype(bool), found, self.dispersions)

@@ -8,14 +8,18 @@ from emview.tables import Table
 MOST_SYMBOLS = 100  # Whole numbers with more values than this are amounts, not answers.
 
 
-def count_columns(table: Table) -> list[str]:
+def count_columns(table: Table, large_too: bool = False) -> list[str]:
     """Whole numbers that behave like tallies: small, reaching towards 0, and at least as spread as
-    a Poisson's. Ages, prices and ratings are whole numbers too, and fail one of these."""
+    a Poisson's. Ages, prices and ratings are whole numbers too, and fail one of these.
+
+    large_too: also large ones with a long upper tail, which only a fit can tell from measures.
+    """
 
     def is_tally(name: str) -> bool:
         column = table.frame[name].head(20_000)
         mean = column.mean()
-        return bool(0 < mean <= 30 and column.min() <= mean / 3 and column.var() >= 0.8 * mean)
+        suits = 0 < mean <= 30 or (large_too and column.astype(float).agg("skew") > 0.5)
+        return bool(suits and column.min() <= mean / 3 and column.var() >= 0.8 * mean)
 
     return [n for n in table.columns("feature") if table.kind(n) == "count" and is_tally(n)]
 

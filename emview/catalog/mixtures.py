@@ -1,7 +1,7 @@
 """One row for each family. The row gives the family a mixture, and a hidden Markov model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from emcore import Binomial, Categorical, Gaussian, Mixture, NegativeBinomial, Poisson, Product
@@ -133,6 +133,13 @@ def counts(dataset: Dataset) -> Several:
     )
 
 
+def mixed_options(dataset: Dataset) -> tuple[Option, ...]:
+    table, (covariance, scaling) = dataset.table, gaussian_options(dataset)
+    numbers = {name for name in table.columns("feature") if table.kind(name) != "binary"}
+    shaped = replace(covariance, applies=lambda values: bool(numbers - set(values["counts"])))
+    return shaped, scaling, counts(dataset)
+
+
 def categorical(inputs: Inputs, options: Values) -> Categorical:
     # Naming every code keeps the parameters in line with the symbols, also on a sample of rows.
     codes = tuple(tuple(range(len(symbols))) for symbols in inputs.symbols.values())
@@ -164,9 +171,7 @@ MIXTURES: dict[str, MixtureEntry] = {
         name="Mixed-column mixture",
         summary="Clusters numbers, counts and words together, each with its own distribution.",
         view="mixture",
-        options=lambda dataset: mixture_options(
-            dataset, *gaussian_options(dataset), counts(dataset)
-        ),
+        options=lambda dataset: mixture_options(dataset, *mixed_options(dataset)),
         inputs=lambda table, options: mixed_inputs(table, options["counts"]),
         family=mixed,
     ),
@@ -225,8 +230,13 @@ def proposed_method(table: Table) -> str:
     return families.pop() if len(families) == 1 else "mixed"
 
 
-def suitable_methods(table: Table) -> list[str]:
-    """The proposed mixture, and any that only a fit can tell from it: a Poisson mixture explains
-    counts that vary widely by false clusters."""
-    method = proposed_method(table)
-    return [method, "negative_binomial"] if method == "poisson" else [method]
+def suitable_models(table: Table) -> list[tuple[str, dict[str, Any]]]:
+    """Methods with their options: the proposed mixture, and any that only a fit can tell from it.
+    Poissons and Gaussians explain widely varying counts by false clusters."""
+    models: list[tuple[str, dict[str, Any]]] = [(proposed_method(table), {})]
+    wide = count_columns(table, large_too=True)
+    if wide and wide == table.features:
+        models.append(("negative_binomial", {}))
+    elif wide != count_columns(table):
+        models.append(("mixed", {"counts": wide}))
+    return models

@@ -115,18 +115,22 @@ def parameter_panel(run: Run, snapshots: Snapshots, names: Sequence[str]) -> Plo
 def parameter_rows(run: Run, snapshots: Snapshots, names: Sequence[str]) -> Table:
     every = Entries.of(run, snapshots)
     entries = every.most_telling(MOST_TABLE_ENTRIES)
+    heads = [
+        f"rate of {label}" if rate else f"P({label})"
+        for label, rate in zip(entries.labels, entries.is_rate, strict=True)
+    ]
+    caption, numbers = "those that differ most" * (len(heads) < len(every.labels)), entries.values
+    spreads = run.parameter_labels.get("dispersions", [])
+    if spreads and len(every.labels) < MOST_TABLE_ENTRIES:
+        heads += [f"dispersion of {label}" for label in spreads]
+        numbers = np.dstack([numbers, snapshots.each(lambda state: state["dispersions"])])
     rows = [
         [
             [name, f"{weight:.4f}", *(wording.number(value, 5, max(value, 1)) for value in values)]
             for name, weight, values in zip(names, state["weights"], step, strict=True)
         ]
-        for state, step in zip(snapshots.states, entries.values, strict=True)
+        for state, step in zip(snapshots.states, numbers, strict=True)
     ]
-    heads = [
-        f"rate of {label}" if rate else f"P({label})"
-        for label, rate in zip(entries.labels, entries.is_rate, strict=True)
-    ]
-    caption = "those that differ most" * (len(heads) < len(every.labels))
     return Table("Parameters", ["", "weight", *heads], rows, caption=caption)
 
 

@@ -7,13 +7,14 @@ from typing import Any
 
 from emcore import HMM, selection
 from emview import runs
-from emview.catalog.mixtures import proposed_method
+from emview.catalog.mixtures import suitable_models
 from emview.catalog.sequences import CHAINS, STATES
 from emview.recipe import OWN, Recipe
 from emview.sequences.inputs import order_of
 from emview.sequences.order import repeats, splitting_column
 from emview.sequences.spacing import as_times
 from emview.sources import Dataset
+from emview.suggestions import by_family
 from emview.tables import Role, Table
 from emview.tables.roles import TIME, Column
 
@@ -31,15 +32,17 @@ def first_recipe(dataset: Dataset, chosen: Mapping[str, Any]) -> Recipe:
     roles = proposed_roles(runs.with_roles(dataset, recipe).table, chosen)
     recipe = replace(recipe, roles=recipe.roles | roles)
     dataset = runs.with_roles(dataset, recipe)
-    recipe = replace(recipe, method=proposed_chain(dataset.table))
-    entry = CHAINS[recipe.method]
-    options = entry.settings(dataset, recipe)
+    models = suitable_chains(dataset.table)
+    recipes = [replace(recipe, method=name, options=own) for name, own in models]
+    recipe, entry = recipes[0], CHAINS[recipes[0].method]
     with suppress(ValueError):  # Nothing fits. The fit itself will say why.
-        inputs = entry.inputs(dataset.table, options)
+        inputs = entry.inputs(dataset.table, entry.settings(dataset, recipe))
         sizes = range(STATES.default, min(MOST_K, int(STATES.high)) + 1)
-        family, lengths = entry.family(inputs, options), order_of(inputs).lengths_within(MOST_STEPS)
-        cells = selection.grid(inputs.x[:MOST_STEPS], [family], sizes, model=HMM, lengths=lengths)
-        recipe = recipe.with_options(k=selection.recommend(cells).best.k)
+        rivals = by_family(recipes, CHAINS, dataset, inputs)
+        x, lengths = inputs.x[:MOST_STEPS], order_of(inputs).lengths_within(MOST_STEPS)
+        cells = selection.grid(x, list(rivals), sizes, model=HMM, lengths=lengths)
+        best = selection.recommend(cells).best
+        recipe = rivals[best.family].with_options(k=best.k)
     return _with_room_for_outliers(recipe, dataset)
 
 
@@ -54,7 +57,7 @@ def _with_room_for_outliers(recipe: Recipe, dataset: Dataset) -> Recipe:
     return recipe.with_options(k=min(trial.k + lone, int(STATES.high)))
 
 
-def proposed_chain(table: Table) -> str:
+def suitable_chains(table: Table) -> list[tuple[str, dict[str, Any]]]:
     """As for a mixture, except that a few whole numbers without a 0 are faces of a die."""
 
     def faces(name: str) -> bool:
@@ -62,7 +65,7 @@ def proposed_chain(table: Table) -> str:
         return bool(table.kind(name) == "count" and 1 <= cells.min() <= cells.max() <= MOST_FACES)
 
     all_faces = table.features and all(map(faces, table.features))
-    return "categorical" if all_faces else proposed_method(table)
+    return [("categorical", {})] if all_faces else suitable_models(table)
 
 
 def proposed_roles(table: Table, chosen: Mapping[str, Any]) -> dict[str, Role]:

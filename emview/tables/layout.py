@@ -9,7 +9,7 @@ from itertools import pairwise, zip_longest
 from emview.limits import LIMITS
 from emview.tables import spelling
 from emview.tables.reading import Reading
-from emview.tables.spelling import is_number, is_word
+from emview.tables.spelling import PLAIN_NUMBER, is_number, is_word
 
 Row = list[str]
 HEAD_ROWS = 200  # How many filled rows decide the separator and the layout.
@@ -169,7 +169,26 @@ class _Shape:
             )
             return bool(steps or words) and not alike
         fractional = len(below) >= 5 and sum(c.isdecimal() for c in below) < len(below) / 50
-        return fractional and values == list(range(len(values))) and len(values) > 1
+        if values != list(range(len(values))):
+            return False
+        return (fractional and len(values) > 1) or self._heads_an_index(i) or self._stands_out(i)
+
+    def _heads_an_index(self, i: int) -> bool:
+        """An empty corner over row numbers."""
+        firsts = [row[0] for row in self.rows[i + 1 :]]
+        counting = all(map(str.isdecimal, firsts)) and len(set(firsts)) == len(firsts) >= 5
+        return counting and not self.rows[i][0]
+
+    def _stands_out(self, i: int) -> bool:
+        """Whether some column's later numbers lie further from this row's than from each other."""
+        for j, cell in enumerate(self.rows[i]):
+            cells = (row[j] for row in self.rows[i + 1 :] if j < len(row))
+            later = [float(cell) for cell in cells if re.match(PLAIN_NUMBER, cell)]
+            if cell.isdecimal() and len(set(later)) >= 10:
+                low, high = min(later), max(later)
+                if max(low - int(cell), int(cell) - high) > high - low:
+                    return True
+        return False
 
     def _spans(self, i: int) -> bool:
         """Reaches across the table, as a header does and a title does not."""

@@ -136,6 +136,7 @@ def propose(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> tuple[dict[str, R
     """A role for each column, and notes on the choices that a user might not expect."""
     columns = [Column(name, frame[name], kind) for name, kind in kinds.items()]
     roles = {column.name: _role(column, column is columns[0]) for column in columns}
+    _find_index(columns, roles)
     notes = _find_weight(columns, roles)
     _find_label(columns, roles)
     for role in ("label", "time"):
@@ -186,6 +187,14 @@ def _is_id(column: Column) -> bool:
     )
 
 
+def _find_index(columns: list[Column], roles: dict[str, Role]) -> None:
+    """pandas and R save their row numbers first and with no name, even after rows are filtered."""
+    first, *others = columns
+    nameless = first.named(UNNAMED) and not all(column.named(UNNAMED) for column in others)
+    if nameless and first.kind == "count" and roles[first.name] == "feature":
+        roles[first.name] = "id"
+
+
 def _find_weight(columns: list[Column], roles: dict[str, Role]) -> list[str]:
     """Binned data is a column of bins and a column of counts; elsewhere a count is a feature."""
     measured = [
@@ -221,7 +230,8 @@ def _find_label(columns: list[Column], roles: dict[str, Role]) -> None:
     fitted = [column for column in columns[:-1] if roles[column.name] in ("feature", "category")]
     if "label" in roles.values() or roles[last.name] not in ("feature", "category"):
         return
-    if not (fitted and last.discrete and last.repeats and last.distinct > 1):
+    signs = last.kind == "number" and last.cells.dropna().isin([-1, 1]).all()
+    if not (fitted and (last.discrete or signs) and last.repeats and last.distinct > 1):
         return
     measurements = any(column.kind == "number" for column in fitted)
     if last.kind == "text":

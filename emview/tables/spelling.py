@@ -10,7 +10,7 @@ BLANKS_AMONG_NUMBERS = (
     *("..", "...", "/", "无", "空"),
 )
 
-CURRENCY = "(?:[A-Z]{0,2}[$]|[€£¥￥₹₩₽元]|USD|EUR|GBP|CNY|RMB|CHF|JPY)"
+CURRENCY = "(?:[A-Z]{0,2}[$]|[€£¥￥₹₩₽₺₫₴₪฿元円]|zł|Kč|kr|USD|EUR|GBP|CNY|RMB|CHF|JPY)"
 UNIT = "(?:[mcµμk]m|[mk]g|m[lLs]|ft|lbs?|min|°[CF]?|℃|岁|米|厘米|克|千克|公斤| [mgsh])"
 SIGN = f"{CURRENCY}|{UNIT}$|[%％]"
 GAP = "[ \u00a0\u202f\u2009]"

@@ -17,6 +17,15 @@ def rows_that_fit(columns: int) -> int:
     return min(MOST_ROWS, MOST_CELLS // columns)
 
 
+def plain_dates(frame: pd.DataFrame) -> pd.DataFrame:
+    """Columns of whole days without their 00:00:00."""
+    shown = frame.copy(deep=False)
+    for name, cells in frame.items():
+        if cells.dtype.kind == "M" and cells.dt.normalize().equals(cells):
+            shown[name] = cells.dt.date
+    return shown
+
+
 def row_table(
     frame: pd.DataFrame, own: int, names: Sequence[str], height: int = 390, ids: Sequence[str] = ()
 ) -> None:
@@ -37,7 +46,7 @@ def row_table(
         if shown[name].dtype.kind == "f":
             config[position] = st.column_config.NumberColumn(format="%.3f")
     st.dataframe(
-        shown.set_axis(shown.index + 1),
+        plain_dates(shown).set_axis(shown.index + 1),
         column_config=config,
         hide_index=False,
         placeholder="",

@@ -149,7 +149,7 @@ def _poisson(x: int, rate: str) -> str:
 
 
 def _negative_binomial(x: str, rate: str, spread: str) -> str:
-    excess, r = f"{spread}{TIMES}{rate}", fraction("1", spread)
+    excess, r = f"{spread}{TIMES}{rate}", f"1 / {spread}"
     odds = fraction(f"({excess})^{{{x}}}", f"(1 + {excess})^{{{x} + {r}}}")
     return rf"\binom{{{x} + {r} - 1}}{{{x}}}{TIMES}{odds}"
 

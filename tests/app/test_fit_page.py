@@ -19,6 +19,7 @@ from emview.figures.views import view_of
 from emview.player.payload import pack
 from emview.player.scene import Plot
 from emview.recipe import OWN, Recipe
+from emview.sequences import suggestions as sequence_suggestions
 from emview.sources import SOURCES, Dataset
 from emview.suggestions import first_recipe
 from emview.tables import from_frame
@@ -149,6 +150,26 @@ def test_counts_that_vary_widely_make_no_false_clusters(measures, shape, method)
     recipe = first_recipe(dataset)
     assert (recipe.method, recipe.options) == (method, {"k": 3})
     assert adjusted_rand_score(segments, runs.fit(recipe, dataset).labels) > 0.95
+
+
+def test_large_counts_and_skewed_amounts_make_no_false_clusters():
+    rng = np.random.default_rng(1)
+    segments = rng.integers(2, size=2000)
+    visits = rng.negative_binomial(5, 5 / (5 + np.array([20, 200])[segments]))
+    recipe = first_recipe(Dataset(from_frame(pd.DataFrame({"visits": visits}), "t")))
+    assert (recipe.method, recipe.options) == ("negative_binomial", {"k": 2})
+    frame = pd.DataFrame(
+        {"size": rng.normal(9.0 * segments), "spend": rng.lognormal(3 * segments, 0.4)}
+    )
+    assert first_recipe(Dataset(from_frame(frame, "t"))).options == {"k": 2}
+
+
+def test_a_series_of_widely_varying_counts_gets_no_false_regimes():
+    rng = np.random.default_rng(2)
+    rates = np.tile(np.repeat([4, 20], 50), 6)
+    frame = pd.DataFrame({"orders": rng.negative_binomial(3, 3 / (3 + rates))})
+    recipe = sequence_suggestions.first_recipe(Dataset(from_frame(frame, "t")), {})
+    assert (recipe.method, recipe.options) == ("negative_binomial", {"k": 2})
 
 
 def test_the_coin_examples_give_the_printed_answers():

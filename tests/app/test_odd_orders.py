@@ -82,3 +82,13 @@ def test_every_method_answers_or_explains_on_an_awkward_upload(name):
             app.exception[0].stack_trace[-3:],
         )
         assert len(app.tabs) or len(app.error), method
+
+
+@pytest.mark.parametrize("name", [*AWKWARD, "bic_parameter_count"])
+def test_every_page_answers_or_explains_on_an_awkward_upload(name):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
+    upload(app, name)
+    app.run()
+    for page in ("compare", "data", "sequences"):
+        app.switch_page(f"pages/{page}.py").run()
+        assert not app.exception, (page, app.exception[0].message)

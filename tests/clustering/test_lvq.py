@@ -88,3 +88,10 @@ def test_prototypes_that_fly_apart_are_refused():
     model = LVQ(1, rate=1, decay=False, order=[1], updates_per_step=2000)
     with pytest.raises(ValueError, match="Lower the rate"):
         model.fit([0, 1], labels=["a", "b"], start={"rows": [0]})
+
+
+def test_classes_may_be_minus_one_and_one():
+    classes = np.repeat([0, 1], 20)
+    x = np.random.default_rng(0).normal(6.0 * classes)
+    signed, plain = (LVQ(2).fit(x, labels=labels) for labels in (2 * classes - 1, classes))
+    np.testing.assert_array_equal(signed.parameters()["means"], plain.parameters()["means"])

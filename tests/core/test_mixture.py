@@ -175,3 +175,10 @@ def test_scoring_needs_the_columns_of_the_fit(iris, columns):
     assert trace.model.score(trace.parameters(), iris[0][:1]).responsibilities.shape == (1, 3)
     with pytest.raises(ValueError, match="4 columns"):
         trace.model.score(trace.parameters(), iris[0][:, :columns])
+
+
+def test_masked_cells_are_blanks():
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    hidden = x > 1.2
+    masked, blank = np.ma.masked_array(x, hidden), np.where(hidden, np.nan, x)
+    assert Mixture(Gaussian(), 1).fit(masked).bic == Mixture(Gaussian(), 1).fit(blank).bic

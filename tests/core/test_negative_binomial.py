@@ -60,3 +60,8 @@ def test_counts_that_vary_less_than_a_poisson_get_no_dispersion():
 def test_a_negative_dispersion_is_refused():
     with pytest.raises(ValueError, match="dispersions must be from 0"):
         ONE.fit([1, 2, 3], start={"dispersions": [[-1]]})
+
+
+def test_a_component_of_zeros_does_not_claim_huge_counts():
+    x = np.c_[np.zeros(200), np.r_[np.zeros(199), 50]]
+    assert_allclose(ONE.fit(x).parameters()["dispersions"], [[0, 20]])

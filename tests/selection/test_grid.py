@@ -57,8 +57,9 @@ def test_fits_on_one_repeated_value_are_marked_and_never_recommended(hard, crite
     lowest = min(cells, key=lambda cell: cell.result.bic)
     assert lowest.result.flaws == ("collapse",)
     assert lowest in advice.left_out
+    assert advice.no_clusters or criterion == "aic"  # AIC charges too little to be consistent.
     for cell in (advice.best, *advice.ties):
-        assert cell.result.parameters["covariances"].min() > 1 / 12
+        assert cell.result.parameters["covariances"].min() > 1 / 6
 
 
 def test_parameter_counts_choose_three(hard):

@@ -115,3 +115,28 @@ def test_changing_roles():
 def test_a_customers_number_is_not_fitted(name):
     frame = pd.DataFrame({name: np.random.default_rng(0).integers(10**8, 10**9, N), "信号": COUNTS})
     assert from_frame(frame, "t").roles == {name: "id", "信号": "feature"}
+
+
+def test_a_saved_index_is_not_fitted_after_rows_were_filtered():
+    frame = pd.DataFrame({"a": X, "b": COUNTS}).sample(15, random_state=0)
+    for saved in (frame.to_csv(), frame.reset_index(names="Unnamed: 0").to_csv(index=False)):
+        assert read_table(saved.encode(), "t.csv").features == ["a", "b"]
+    assert len(read_table(frame.to_csv(header=False).encode(), "t.csv").features) == 3
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("columns", [[500 + X], [500 + 3 * COUNTS, COUNTS]])
+def test_the_numbers_that_pandas_gives_columns_are_a_header(columns, index):
+    frame = pd.DataFrame(dict(enumerate(columns)))
+    table = read_table(frame.to_csv(index=index).encode(), "t.csv")
+    np.testing.assert_allclose(table.numbers(table.features), frame)
+
+
+def test_a_first_row_of_0_and_1_among_small_counts_is_data():
+    rows = np.vstack([[0, 1], np.c_[COUNTS, COUNTS[::-1]]])
+    raw = pd.DataFrame(rows).to_csv(index=False, header=False).encode()
+    assert len(read_table(raw, "t.csv").frame) == N + 1
+
+
+def test_classes_may_be_minus_one_and_one():
+    assert table_of(a=X, y=np.sign(X)).roles["y"] == "label"

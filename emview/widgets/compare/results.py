@@ -106,8 +106,8 @@ def score_table(comparison: Comparison, readings: Mapping[str, scores.Readings])
     shown = numbers.map(lambda v: "undefined" if pd.isna(v) else wording.number(v, 4, 1))
     for title, entrant in comparison.entrants.items():
         if entrant.labels.min() == NOISE:
-            flattered = [m.name for m, r in readings[title].items() if _without_noise(m, r)]
-            shown.loc[title, flattered] += "*"
+            for name in (m.name for m, r in readings[title].items() if _without_noise(m, r)):
+                shown.loc[title, [name]] += "*"
     column = partial(st.column_config.TextColumn, alignment="right")
     config = {name: column(help=FACTS.get(name, OBJECTIVE)) for name in facts.columns}
     styled = facts.join(shown).style

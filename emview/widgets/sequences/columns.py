@@ -5,7 +5,7 @@ from dataclasses import replace
 from emview import changes
 from emview.options import Choice, Several
 from emview.sequences.order import repeats, splitting_column
-from emview.sequences.suggestions import proposed_chain
+from emview.sequences.suggestions import suitable_chains
 from emview.tables import Role, Table
 from emview.widgets.controls import controls
 from emview.widgets.memory import remembered
@@ -54,8 +54,9 @@ def _choose(part: str, value: str | list[str]) -> None:
     after = SEQUENCES.dataset(recipe).table
     if before.features != after.features:
         recipe = changes.without_listed_start(recipe)
-        if recipe.method == proposed_chain(before) != (method := proposed_chain(after)):
-            recipe = replace(recipe.restarted(), method=method)
+        suited, suits = (list(dict(suitable_chains(table))) for table in (before, after))
+        if recipe.method in suited and recipe.method not in suits:
+            recipe = replace(recipe.restarted(), method=suits[0])
     SEQUENCES.set(recipe.with_look(sequence=None).with_options(left_out=[]))
 
 

@@ -15,6 +15,7 @@ from emview.widgets import text
 from emview.widgets.controls import control
 from emview.widgets.memory import remembered, showing_progress
 from emview.widgets.player import play
+from emview.widgets.row_table import plain_dates
 from emview.widgets.session import FIT
 
 TITLE = "Anomalies"
@@ -53,7 +54,8 @@ def _show(found: Anomalies) -> None:
     play(scene, "anomalies")
     portraits = remembered("portraits", run.key, lambda: portraits_of(run))
     st.markdown("**The rarest rows**")
-    st.dataframe(found.table(threshold, names, portraits), hide_index=True, placeholder="")
+    rows = plain_dates(found.table(threshold, names, portraits))
+    st.dataframe(rows, hide_index=True, placeholder="")
     if len(found.flagged(threshold)) > MOST_LISTED:
         text.caption(
             f"The first {MOST_LISTED:,} are listed and ringed. The exported table has every score."

@@ -15,6 +15,7 @@ from emview.runs import Run
 from emview.widgets import text
 from emview.widgets.memory import remembered, showing_progress
 from emview.widgets.player import play
+from emview.widgets.row_table import plain_dates
 from emview.widgets.session import FIT
 
 TITLE = "How sure"
@@ -41,7 +42,8 @@ def show(run: Run) -> None:
         text.caption(doubts.on_bootstrap(result))
     if run.k > 1:
         st.markdown("**The rows that are most in doubt**")
-        st.dataframe(found.least_sure(names), hide_index=True, height=300, placeholder="")
+        rows = plain_dates(found.least_sure(names))
+        st.dataframe(rows, hide_index=True, height=300, placeholder="")
 
 
 def _by_cluster(found: doubts.Doubts, names: Sequence[str], result: Bootstrap | None) -> Scene:
