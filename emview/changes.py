@@ -7,7 +7,7 @@ from typing import Any
 
 from emview.catalog import Entry
 from emview.catalog.entry import K
-from emview.catalog.mixtures import suitable_models
+from emview.catalog.mixtures import Models, suitable_models
 from emview.recipe import Recipe
 from emview.sources import Dataset, Preset
 
@@ -31,13 +31,18 @@ def with_new_values(
         if recipe.method == before.presets[0].method != after.presets[0].method:
             recipe = replace(recipe.restarted(), method=after.presets[0].method)
     if before.table.roles != after.table.roles:
-        suited, suits = (list(dict(suitable_models(data.table))) for data in (before, after))
-        if recipe.method in suited and recipe.method not in suits:
-            recipe = replace(recipe.restarted(), method=suits[0])
+        recipe = still_suitable(recipe, suitable_models(before.table), suitable_models(after.table))
     if before.table.features != after.table.features:
         return replace(without_listed_start(recipe), look={})
     lost_rows = len(after.table.frame) <= max(recipe.start.get("rows", [-1]))
     return recipe.restarted() if lost_rows else recipe
+
+
+def still_suitable(recipe: Recipe, before: Models, after: Models) -> Recipe:
+    """A method that suited the old columns and not the new gives way to the one now proposed."""
+    if recipe.method in dict(before) and recipe.method not in dict(after):
+        return replace(recipe.restarted(), method=after[0][0])
+    return recipe
 
 
 def with_method(recipe: Recipe, dataset: Dataset, method: str) -> Recipe:

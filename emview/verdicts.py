@@ -57,7 +57,9 @@ def _elbow_leads(cells: Sequence[Cell], advice: Recommendation) -> bool:
 def fits_shapes(cells: Sequence[Cell], advice: Recommendation) -> bool:
     """Whether the best fit has well more components than the clusters at the elbow, which are also
     the separate clusters that ICL sees."""
-    k = advice.elbow.cell.k if advice.elbow else advice.best.k
+    if advice.elbow is None:
+        return False
+    k = advice.elbow.cell.k
     return advice.best.k >= k + 2 and recommend(cells, "icl").best.k == k
 
 

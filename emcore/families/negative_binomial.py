@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emcore.arrays import EPSILON, Floats, Ints, Parameters, as_numbers, as_shaped, log
+from emcore.arrays import EPSILON, Bools, Floats, Ints, Parameters, as_numbers, as_shaped, log
 from emcore.families.base import EMPTY_SHARE, Replay
 from emcore.families.categorical import Coded
 from emcore.families.counts import LARGEST_COUNT, log_peak, stirling_error
@@ -163,14 +163,19 @@ class DispersedSweep(LinearSweep):
         data, held = self.data, self.counted()
         empty = data.by_columns(held).max(axis=1) < EMPTY_SHARE * data.total_weight
         held = np.where(empty[:, None], 0, held + data.imaginary_rows)
-        sizes, rates = data.by_columns(held), self.values.copy()
+        sizes, totals = data.by_columns(held), data.by_columns(held * data.counts)
+        rates, spreads = self.values.copy(), self.dispersions
         if "rates" not in fixed:  # λ = Σ r x / Σ r, whatever α is.
-            np.divide(data.by_columns(held * data.counts), sizes, out=rates, where=sizes > 0)
-        spreads = self.dispersions if "dispersions" in fixed else self._likeliest(held, rates)
+            np.divide(totals, sizes, out=rates, where=sizes > 0)
+        if "dispersions" not in fixed:
+            found, better = self._likeliest(held, rates)
+            found[totals < EPSILON * sizes] = 0  # Counts that are all 0 have no spread.
+            spreads = np.where(better & (sizes > 0), found, spreads)
         return Update({"rates": rates, "dispersions": spreads})
 
-    def _likeliest(self, held: Floats, rates: Floats) -> Floats:
-        """The best α, by Newton's method in u = log(variance / λ), kept inside a bracket."""
+    def _likeliest(self, held: Floats, rates: Floats) -> tuple[Floats, Bools]:
+        """The best α, by Newton's method in u = log(variance / λ) kept inside a bracket, and
+        whether it is as good as the present one."""
         data, scale = self.data, np.maximum(rates, 1e-100)
 
         def q(dispersions: Floats) -> Floats:
@@ -191,5 +196,4 @@ class DispersedSweep(LinearSweep):
                 break
         found = np.minimum(np.expm1(u) / scale, MOST_ESTIMATED)
         new, old = q(np.stack([found, self.dispersions]))
-        found[data.by_columns(held * data.counts) < EPSILON * data.by_columns(held)] = 0  # All 0.
-        return np.where((new >= old) & data.by_columns(held).astype(bool), found, self.dispersions)
+        return found, new >= old

@@ -15,6 +15,8 @@ from emview.recipe import Recipe
 from emview.sources import Dataset
 from emview.tables import Table
 
+Models = list[tuple[str, dict[str, Any]]]  # Methods, each with the options that it needs.
+
 # Plain names with Celeux and Govaert's codes. "Size" is an ellipse's volume, and "tilt" its axes.
 COVARIANCES = {
     "full": "Full (VVV)",
@@ -230,10 +232,10 @@ def proposed_method(table: Table) -> str:
     return families.pop() if len(families) == 1 else "mixed"
 
 
-def suitable_models(table: Table) -> list[tuple[str, dict[str, Any]]]:
-    """Methods with their options: the proposed mixture, and any that only a fit can tell from it.
+def suitable_models(table: Table) -> Models:
+    """The proposed mixture, and any that only a fit can tell from it.
     Poissons and Gaussians explain widely varying counts by false clusters."""
-    models: list[tuple[str, dict[str, Any]]] = [(proposed_method(table), {})]
+    models: Models = [(proposed_method(table), {})]
     wide = count_columns(table, large_too=True)
     if wide and wide == table.features:
         models.append(("negative_binomial", {}))

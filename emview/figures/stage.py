@@ -85,7 +85,7 @@ def stage_for(
     titles = chosen_axes(list(usable), axes)
     rows = sample_of(n, min(most, MOST_SHARES // k))
     x = inputs.x[rows][:, columns]
-    if titles[0] == PRINCIPAL:
+    if principal := titles[0] == PRINCIPAL:
         basis_rows = inputs.x[sample_of(n, MOST_POINTS)][:, columns]  # The same for every k.
         projection, shares = principal_plane(basis_rows, list(usable.values()))
         titles = [f"principal axis {j + 1} ({share:.0%})" for j, share in enumerate(shares)]
@@ -107,7 +107,7 @@ def stage_for(
         caption = f"{len(rows):,} of {n:,} rows drawn; the fit uses all"
     elif len(rows) < n:
         caption = f"{n - len(rows):,} with blanks here not drawn; the fit uses all rows"
-    if titles[0].startswith("principal axis") and len(columns) < len(inputs.columns):
+    if principal and len(columns) < len(inputs.columns):
         drawn = f"{len(usable)} of {len(inputs.columns)} columns"
         sampled = f"{drawn}, {len(rows):,} rows drawn; the fit uses all"
         caption = sampled if len(rows) < n else f"{drawn} drawn; the fit uses all"

@@ -7,7 +7,7 @@ from typing import Any
 
 from emcore import HMM, selection
 from emview import runs
-from emview.catalog.mixtures import suitable_models
+from emview.catalog.mixtures import Models, suitable_models
 from emview.catalog.sequences import CHAINS, STATES
 from emview.recipe import OWN, Recipe
 from emview.sequences.inputs import order_of
@@ -57,7 +57,7 @@ def _with_room_for_outliers(recipe: Recipe, dataset: Dataset) -> Recipe:
     return recipe.with_options(k=min(trial.k + lone, int(STATES.high)))
 
 
-def suitable_chains(table: Table) -> list[tuple[str, dict[str, Any]]]:
+def suitable_chains(table: Table) -> Models:
     """As for a mixture, except that a few whole numbers without a 0 are faces of a die."""
 
     def faces(name: str) -> bool:

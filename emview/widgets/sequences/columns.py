@@ -54,9 +54,7 @@ def _choose(part: str, value: str | list[str]) -> None:
     after = SEQUENCES.dataset(recipe).table
     if before.features != after.features:
         recipe = changes.without_listed_start(recipe)
-        suited, suits = (list(dict(suitable_chains(table))) for table in (before, after))
-        if recipe.method in suited and recipe.method not in suits:
-            recipe = replace(recipe.restarted(), method=suits[0])
+        recipe = changes.still_suitable(recipe, suitable_chains(before), suitable_chains(after))
     SEQUENCES.set(recipe.with_look(sequence=None).with_options(left_out=[]))
 
 

@@ -50,7 +50,7 @@ def _tables(run: Run, names: list[str]) -> None:
     if run.iterates:
         kept = "objective and parameters" if history_has_parameters(run) else "objective"
         about += f" The history has the {kept} at each step."
-    if _has_digit_codes(table):
+    if remembered("digit codes", run.dataset.key, partial(_has_digit_codes, table)):
         about += " The CSV writes codes like 007 as '007, or Excel would drop digits. The Excel "
         about += "file has them unchanged."
     st.markdown("**Tables**")
