@@ -8,7 +8,7 @@ from benchmarks.hosting import csv_file, memory
 from benchmarks.timing import Result
 
 CLASS_SIZE = 20
-CLASSES = 3
+CLASSES = 6
 
 
 def _classes(browser: Any, url: str, pid: int) -> Iterator[Result]:

@@ -13,10 +13,19 @@ FAINT = "rgba(128,128,128,0.45)"
 WARNING = "#d55e00"
 
 
+def _shortened(text: object, longest: int) -> str:
+    return str(text) if len(str(text)) <= longest else str(text)[: longest - 1] + "…"
+
+
 def plain(text: object, longest: int = 40) -> str:
     """Users' text made safe for Plotly, which would render its tags, links and %{fields}."""
-    shown = str(text) if len(str(text)) <= longest else str(text)[: longest - 1] + "…"
-    return html.escape(shown, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+    escaped = html.escape(_shortened(text, longest), quote=False)
+    return escaped.replace("%", "&#37;").replace("$", "&#36;")
+
+
+def _plain_in_3d(text: str) -> str:
+    """WebGL labels render tags but show entities as typed, so look-alikes stand in for markup."""
+    return _shortened(text, 24).replace("<", "＜").replace(">", "＞").replace("%{", "%｛")
 
 
 def axis(title: str = "", **settings: Any) -> Figure:
@@ -47,7 +56,7 @@ def layout(x: Figure | None = None, y: Figure | None = None, **settings: Any) ->
 def layout_3d(x: str, y: str, z: str, ranges: list[Any]) -> Figure:
     axes = {
         f"{name}axis": {
-            "title": {"text": plain(title, 24), "font": {"size": 11}},
+            "title": {"text": _plain_in_3d(title), "font": {"size": 11}},
             "range": limits,
             "gridcolor": NEUTRAL,  # WebGL loses a translucent grid.
             "zeroline": False,

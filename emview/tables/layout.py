@@ -171,7 +171,9 @@ class _Shape:
         fractional = len(below) >= 5 and sum(c.isdecimal() for c in below) < len(below) / 50
         if values != list(range(len(values))):
             return False
-        return (fractional and len(values) > 1) or self._heads_an_index(i) or self._stands_out(i)
+        if fractional and len(values) > 1:
+            return True
+        return len(values) == filled(row) and (self._heads_an_index(i) or self._stands_out(i))
 
     def _heads_an_index(self, i: int) -> bool:
         """An empty corner over row numbers."""

@@ -42,6 +42,11 @@ def read_table(raw: bytes, name: str, reading: Reading = WORK_IT_OUT) -> Table:
     resolved = replace(grid.reading, header=header, skip_rows=grid.layout.skipped)
     typed = type_columns(grid.take_columns(), resolved)
     typed.notes[:0] = grid.notes
+    if reading.header is None and "0" in (grid.layout.names or ())[:2]:
+        typed.notes.append(
+            "The first row was read as column names, which pandas numbers from 0. If it is data, "
+            "say in the reading options that there is no header."
+        )
     how = [grid.source, "with a header" if header else "no header"]
     if typed.reading.decimal == ",":
         how.insert(1, "decimal commas")

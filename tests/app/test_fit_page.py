@@ -15,6 +15,7 @@ from streamlit.testing.v1 import AppTest
 from emcore import synthesis
 from emview import changes, runs, wording
 from emview.catalog.mixtures import proposed_method
+from emview.figures import style
 from emview.figures.views import view_of
 from emview.player.payload import pack
 from emview.player.scene import Plot
@@ -170,6 +171,12 @@ def test_a_series_of_widely_varying_counts_gets_no_false_regimes():
     frame = pd.DataFrame({"orders": rng.negative_binomial(3, 3 / (3 + rates))})
     recipe = sequence_suggestions.first_recipe(Dataset(from_frame(frame, "t")), {})
     assert (recipe.method, recipe.options) == ("negative_binomial", {"k": 2})
+
+
+def test_3d_titles_show_no_entities_and_no_tags():
+    scene = style.layout_3d("R&D (73%)", "<b>x</b>", "p", [[0, 1]] * 3)["scene"]
+    assert scene["xaxis"]["title"]["text"] == "R&D (73%)"
+    assert "<" not in scene["yaxis"]["title"]["text"]
 
 
 def test_the_coin_examples_give_the_printed_answers():

@@ -130,6 +130,12 @@ def test_the_numbers_that_pandas_gives_columns_are_a_header(columns, index):
     frame = pd.DataFrame(dict(enumerate(columns)))
     table = read_table(frame.to_csv(index=index).encode(), "t.csv")
     np.testing.assert_allclose(table.numbers(table.features), frame)
+    assert any("read as column names" in note for note in table.notes)
+
+
+def test_a_first_row_with_a_word_and_a_far_0_is_data():
+    frame = pd.DataFrame({"site": ["a", "b"] * 20, "level": [0, *(500 + X[1:])]}, dtype=object)
+    assert len(read_table(frame.to_csv(index=False, header=False).encode(), "t.csv").frame) == N
 
 
 def test_a_first_row_of_0_and_1_among_small_counts_is_data():

@@ -74,8 +74,10 @@ def option_controls(question: Question, own: Sequence[Option], hidden: Sequence[
         FIT.change(lambda recipe: replace(recipe, seed=seed))
 
     options = [o for o in question.entry.options(question.dataset) if o.name not in hidden]
+    values = dict(question.options)
     # Where every structure is tried, an option applies if it does to the one that compares columns.
-    values = question.options | ({"covariance": "spherical"} if "covariance" in hidden else {})
+    if "covariance" in hidden and "covariance" in values:
+        values["covariance"] = "spherical"
     controls([o for o in options if not o.more], values, set_option, "choose-model")
     controls(own, values | resolved(own, _own()), set_value, "choose")
     with more("choose"):
